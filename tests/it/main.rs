@@ -1,0 +1,7 @@
+//! Tests through the real binary, real git and real Chromium, in one executable.
+
+mod browser;
+mod gate;
+mod impact;
+mod locks;
+mod support;

@@ -1,0 +1,78 @@
+//! One file per command. This is the only module that prints or exits.
+
+mod internal;
+mod locks;
+mod options;
+mod output;
+mod routes;
+mod run;
+mod session;
+mod stop;
+mod why;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::Result;
+use output::Output;
+
+/// A gate between "done" and the merge: plan from the diff, approve, and record proof in a real browser
+#[derive(Parser)]
+#[command(name = "diffproof", version, max_term_width = 100)]
+struct Cli {
+    /// Print one JSON document on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Locks(locks::Args),
+    Routes(routes::Args),
+    Why(why::Args),
+    Run(run::Args),
+    Session(session::Args),
+    Stop(stop::Args),
+    #[command(hide = true)]
+    Internal(internal::Args),
+}
+
+/// Where several apply, the later variant wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Passed,
+    Waiting,
+    Failed,
+    CouldNot,
+}
+
+/// Runs the command that the process's arguments name, and gives its exit code.
+pub fn main() -> ExitCode {
+    let Cli { json, command } = Cli::parse();
+    let output = Output { json };
+    let exit = dispatch(command, output).unwrap_or_else(|error| {
+        output.error(&error);
+        Exit::CouldNot
+    });
+    ExitCode::from(match exit {
+        Exit::Passed => 0,
+        Exit::Failed => 1,
+        Exit::CouldNot => 2,
+        Exit::Waiting => 3,
+    })
+}
+
+fn dispatch(command: Command, output: Output) -> Result<Exit> {
+    match command {
+        Command::Locks(args) => locks::run(args, output),
+        Command::Routes(args) => routes::run(args, output),
+        Command::Why(args) => why::run(args, output),
+        Command::Run(args) => run::run(args, output),
+        Command::Session(args) => session::run(args, output),
+        Command::Stop(args) => stop::run(args, output),
+        Command::Internal(args) => internal::run(args, output),
+    }
+}

@@ -1,0 +1,23 @@
+//! The map and the policy, typed and validated.
+
+mod check;
+mod map;
+mod paths;
+mod policy;
+pub(crate) mod route;
+mod settings;
+mod validate;
+mod values;
+mod yaml;
+
+pub(crate) use check::Check;
+pub(crate) use map::{Allow, App, Hosts, Map, Page, Tests, Workflow};
+pub(crate) use paths::{Globs, join};
+pub(crate) use policy::{Policy, PrePush};
+pub(crate) use settings::Settings;
+pub(crate) use validate::NEEDS_NOTHING;
+pub(crate) use values::Priority;
+pub(crate) use yaml::parse as parse_yaml;
+
+pub(crate) const MAP_FILE: &str = "workflow-map.yaml";
+pub(crate) const AGENTIGNORE_FILE: &str = ".agentignore";

@@ -1,0 +1,128 @@
+//! How strict the gate is. The presets are data, in `policies/`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map as Keys, Value};
+
+use super::{Priority, values, yaml};
+use crate::error::{Error, Result};
+
+const PRESETS: [(&str, &str); 4] = [
+    ("default", include_str!("../../policies/default.yaml")),
+    ("strict", include_str!("../../policies/strict.yaml")),
+    ("agents", include_str!("../../policies/agents.yaml")),
+    ("advisory", include_str!("../../policies/advisory.yaml")),
+];
+
+/// `policies/default.yaml` explains each key, and holds the real defaults.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "keys such as `extends:` and `flaky_fails:`")]
+pub(crate) struct Policy {
+    #[serde(skip_serializing)]
+    version: Option<u64>,
+    #[serde(skip_serializing)]
+    extends: Option<String>,
+
+    pub(crate) require_approval: bool,
+    low_risk: LowRisk,
+    pub(crate) record_before_approval: bool,
+    pub(crate) approval_follows_workflows: bool,
+
+    pub(crate) lock_new_tests: bool,
+    pub(crate) allow_added_cases: bool,
+    #[serde(deserialize_with = "values::list")]
+    pub(crate) locked_paths: Vec<String>,
+    pub(crate) review_command: Option<String>,
+
+    pub(crate) flaky_fails: bool,
+    pub(crate) questions_block: bool,
+    pub(crate) left_out_p0_blocks: bool,
+    pub(crate) enforce: bool,
+
+    pub(crate) pre_push: PrePush,
+    pub(crate) author_may_approve: bool,
+    pub(crate) require_code_owner: bool,
+    pub(crate) record_forks: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+enum LowRisk {
+    #[default]
+    #[serde(rename = "none")]
+    None,
+    #[serde(alias = "p1")]
+    P1,
+    #[serde(alias = "p2")]
+    P2,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum PrePush {
+    #[default]
+    Gate,
+    Locks,
+}
+
+impl Policy {
+    pub(crate) fn standard() -> Self {
+        Self::preset("default").expect("the default preset exists")
+    }
+
+    pub(crate) fn preset(name: &str) -> Option<Self> {
+        let (name, source) = PRESETS.iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name))?;
+        let policy = if *name == "default" { yaml::parse(name, source) } else { Self::parse(name, source) };
+        Some(policy.expect("the presets are valid"))
+    }
+
+    pub(super) fn preset_names() -> String {
+        PRESETS.map(|(name, _)| name).join(", ")
+    }
+
+    /// The keys of the file `name`, over those of the preset that it extends.
+    pub(super) fn parse(name: &str, source: &str) -> Result<Self> {
+        let own: Self = yaml::parse(name, source)?;
+        let parent = own.extends.as_deref().unwrap_or("default");
+        let parent = Self::preset(parent).ok_or_else(|| {
+            Error::config(format!("{name} extends `{parent}`, which is not a preset"))
+                .hint(format!("the presets are {}", Self::preset_names()))
+        })?;
+        let written: Keys<String, Value> = yaml::parse(name, source)?;
+        let mut keys = parent.keys();
+        keys.extend(own.keys().into_iter().filter(|(key, _)| written.contains_key(key)));
+        Ok(serde_json::from_value(keys.into())?)
+    }
+
+    /// The keys that differ from the default. A key that a later version adds changes no digest.
+    pub(crate) fn differences(&self) -> Keys<String, Value> {
+        let standard = Self::standard().keys();
+        self.keys().into_iter().filter(|(key, value)| standard.get(key) != Some(value)).collect()
+    }
+
+    /// The most urgent priority that a plan may have and still need no approval.
+    pub(crate) fn low_risk(&self) -> Option<Priority> {
+        match self.low_risk {
+            LowRisk::None => None,
+            LowRisk::P1 => Some(Priority::P1),
+            LowRisk::P2 => Some(Priority::P2),
+        }
+    }
+
+    /// This policy without what it allows on trust, for code from outside the team.
+    pub(crate) fn for_forks(self) -> Self {
+        Self {
+            require_approval: true,
+            low_risk: LowRisk::None,
+            record_before_approval: false,
+            approval_follows_workflows: false,
+            allow_added_cases: false,
+            ..self
+        }
+    }
+
+    fn keys(&self) -> Keys<String, Value> {
+        match serde_json::to_value(self) {
+            Ok(Value::Object(keys)) => keys,
+            _ => unreachable!("a policy is a struct of plain values"),
+        }
+    }
+}

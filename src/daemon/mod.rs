@@ -1,0 +1,1 @@
+//! A warm browser for `run` and sessions.

@@ -1,0 +1,1 @@
+//! Approvals, attempts and actions, keyed by content.

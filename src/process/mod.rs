@@ -1,0 +1,11 @@
+//! Children, process groups, ports and signals: all the code that differs between platforms.
+
+mod group;
+mod interrupt;
+mod platform;
+mod port;
+
+pub(crate) use group::{Finished, Group, end_of, run, shell};
+pub(crate) use interrupt::{catch_interrupts, check_interrupt, despite_interrupt};
+pub(crate) use platform::{is_root, make_executable, open_terminal, symlink};
+pub(crate) use port::{free_port, is_listening};

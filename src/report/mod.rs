@@ -1,0 +1,4 @@
+//! Plans, findings and results, as text for people and for other programs.
+
+pub(crate) mod findings;
+pub(crate) mod style;

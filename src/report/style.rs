@@ -1,0 +1,15 @@
+//! Colours for the terminal. They are dropped where the output is not one.
+
+use anstyle::{AnsiColor, Style};
+
+pub(crate) const BOLD: Style = Style::new().bold();
+pub(crate) const DIM: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
+pub(crate) const WAIT: Style = AnsiColor::Yellow.on_default().bold();
+pub(crate) const COMMAND: Style = AnsiColor::Cyan.on_default();
+
+/// Styles text that may have come from a branch or a page.
+pub(crate) fn paint(style: Style, text: impl AsRef<str>) -> String {
+    format!("{style}{}{style:#}", crate::text::printable(text.as_ref()))
+}

@@ -1,0 +1,77 @@
+//! Two revisions, their diff, and the rules that judge it.
+
+use crate::config::Settings;
+use crate::error::Result;
+use crate::git::{self, Change, Repo, Revision, Snapshot};
+use crate::home::Home;
+use crate::{impact, locks};
+
+pub(crate) struct Comparison {
+    pub(crate) repo: Repo,
+    pub(crate) home: Home,
+    /// The base as the user knows it, such as `origin/main`.
+    pub(crate) base_name: String,
+    /// The merge base, where the diff starts.
+    pub(crate) base: Snapshot,
+    /// The tip of the base branch, where the rules come from.
+    pub(crate) tip: Snapshot,
+    pub(crate) head: Snapshot,
+    /// The head's branch, if it is one.
+    pub(crate) branch: Option<String>,
+    pub(crate) changes: Vec<Change>,
+    pub(crate) settings: Settings,
+}
+
+impl Comparison {
+    /// As `--base` and `--head` name them, in the repository around the current folder.
+    pub(crate) fn open(base: Option<&str>, head: Option<&str>) -> Result<Self> {
+        let repo = Repo::discover()?;
+        let base = base.map_or_else(|| repo.default_base(), |name| repo.resolve(name))?;
+        let head_name = head.unwrap_or("HEAD");
+        let head_commit = repo.resolve(head_name)?.commit;
+        let merge_base = repo.merge_base(&base, head_commit)?;
+        let head = if head.is_some() { repo.snapshot(head_commit)? } else { repo.working_tree()? };
+        let branch = repo.branch_named(head_name);
+        Self::between(repo, base, merge_base, head, branch)
+    }
+
+    pub(crate) fn between(
+        repo: Repo,
+        target: Revision,
+        from: git::CommitId,
+        head: Snapshot,
+        branch: Option<String>,
+    ) -> Result<Self> {
+        let base = repo.snapshot(from)?;
+        let tip = if target.commit == from { base.clone() } else { repo.snapshot(target.commit)? };
+        let settings = Settings::load(&target.name, &|path| tip.text(path), &|path| head.text(path))?;
+        let changes = git::diff(&base, &head)?;
+        Ok(Self {
+            repo,
+            home: Home::locate()?,
+            base_name: target.name,
+            base,
+            tip,
+            head,
+            branch,
+            changes,
+            settings,
+        })
+    }
+
+    /// The apps that the head's map lists.
+    pub(crate) fn declared_apps(&self) -> Vec<impact::DeclaredApp> {
+        let apps = self.settings.map.apps.iter();
+        apps.map(|app| impact::DeclaredApp { root: app.root.clone(), static_dir: app.served_dir() }).collect()
+    }
+
+    /// The findings on tests and locked files, given the unlocks in the ledger.
+    pub(crate) fn locks(&self) -> Result<locks::Locks> {
+        self.locks_given(&[])
+    }
+
+    pub(crate) fn locks_given(&self, checkpoints: &[locks::Unlock]) -> Result<locks::Locks> {
+        let Self { base, head, changes, settings, .. } = self;
+        locks::check(&locks::Request { base, head, changes, settings, checkpoints })
+    }
+}

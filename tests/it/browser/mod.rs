@@ -1,0 +1,1 @@
+//! The browser engine, the sandbox and sessions.

@@ -1,0 +1,1 @@
+//! From a diff to its pages.
