@@ -17,8 +17,10 @@ mod browser;
 mod impact;
 mod locks;
 
+mod plan;
 mod sandbox;
 
+mod gate;
 mod record;
 
 mod report;

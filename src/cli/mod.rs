@@ -1,13 +1,20 @@
 //! One file per command. This is the only module that prints or exits.
 
+mod approve;
+mod decision;
 mod internal;
 mod locks;
 mod options;
 mod output;
+mod plan;
 mod routes;
 mod run;
 mod session;
+mod status;
 mod stop;
+mod unlock;
+mod verify;
+mod waive;
 mod why;
 
 use std::process::ExitCode;
@@ -30,6 +37,12 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Plan(plan::Args),
+    Approve(approve::Args),
+    Unlock(unlock::Args),
+    Waive(waive::Args),
+    Verify(verify::Args),
+    Status(status::Args),
     Locks(locks::Args),
     Routes(routes::Args),
     Why(why::Args),
@@ -67,6 +80,12 @@ pub fn main() -> ExitCode {
 
 fn dispatch(command: Command, output: Output) -> Result<Exit> {
     match command {
+        Command::Plan(args) => plan::run(args, output),
+        Command::Approve(args) => approve::run(args, output),
+        Command::Unlock(args) => unlock::run(args, output),
+        Command::Waive(args) => waive::run(args, output),
+        Command::Verify(args) => verify::run(args, output),
+        Command::Status(args) => status::run(args, output),
         Command::Locks(args) => locks::run(args, output),
         Command::Routes(args) => routes::run(args, output),
         Command::Why(args) => why::run(args, output),

@@ -1,6 +1,6 @@
 //! Options that several commands share.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::verify::Comparison;
 
 #[derive(clap::Args, Clone, Default)]
@@ -17,4 +17,9 @@ impl Revisions {
     pub(super) fn compare(&self) -> Result<Comparison> {
         Comparison::open(self.base.as_deref(), self.head.as_deref())
     }
+}
+
+pub(super) fn web_url(typed: &str) -> Result<url::Url> {
+    let url = url::Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| Error::usage("write the whole URL, such as http://localhost:3000"))
 }

@@ -1,6 +1,6 @@
 //! Standard output and standard error. A closed pipe is not a failure of the gate, so writes never panic.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use crate::error::{Error, Result};
 use crate::report::style::{BAD, BOLD, paint};
@@ -30,6 +30,18 @@ impl Output {
     /// A line of standard error.
     pub(super) fn progress(self, text: &str) {
         let _ = writeln!(anstream::stderr(), "{}", text.trim_end_matches('\n'));
+    }
+
+    /// Asks a person. An answer that is piped in is no person's.
+    pub(super) fn confirm(self, question: &str) -> Result<bool> {
+        if !std::io::stdin().is_terminal() {
+            self.progress("This is a person's decision, and there is no terminal to ask on.");
+            return Ok(false);
+        }
+        let _ = write!(anstream::stderr(), "\n{} [y/N] ", paint(BOLD, question));
+        let mut answer = String::new();
+        std::io::stdin().read_line(&mut answer)?;
+        Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
     }
 
     pub(super) fn error(self, error: &Error) {

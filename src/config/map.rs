@@ -47,6 +47,12 @@ impl Map {
         self.apps.iter().find(|app| app.root == root)
     }
 
+    /// Whether a run may rewrite this file: it is `generated`, or the results of a `command`.
+    pub(crate) fn is_regenerated(&self, path: &str) -> bool {
+        self.generated.matches(path)
+            || self.workflows.iter().any(|workflow| workflow.junit.as_deref() == Some(path))
+    }
+
     /// The flow scripts, from the repository's root.
     pub(crate) fn scripts(&self) -> impl Iterator<Item = &str> {
         self.workflows.iter().filter_map(|workflow| workflow.script.as_deref())

@@ -9,6 +9,8 @@ pub(crate) struct Attempt {
     pub(crate) failures: Vec<Failure>,
     /// Third-party failures, and what `allow:` excuses.
     pub(crate) warnings: Vec<Failure>,
+    /// Errors of the page that the base has too.
+    pub(crate) old_errors: Vec<Failure>,
     pub(crate) assertions: usize,
     pub(crate) proof: Proof,
     pub(crate) steps: Vec<Step>,
@@ -22,6 +24,13 @@ pub(crate) struct Attempt {
 impl Attempt {
     pub(crate) fn failed(failure: Failure) -> Self {
         Self { broke_off: failure.kind == FailureKind::BrokeOff, failures: vec![failure], ..Self::default() }
+    }
+
+    /// Whether it did all that it set out to do, whatever errors the page had on the way.
+    pub(crate) fn reached_its_end(&self) -> bool {
+        !self.broke_off
+            && self.assertions > 0
+            && self.failures.iter().all(|failure| failure.kind.can_be_old())
     }
 
     pub(crate) fn passed(&self) -> bool {
@@ -82,10 +91,14 @@ pub(crate) enum FailureKind {
     TestFailed,
     /// The evidence is missing, empty or altered.
     NoEvidence,
-    TreeChanged,
 }
 
 impl FailureKind {
+    /// Whether it is only a warning when the base has it too. A failed check or entry never is.
+    pub(crate) fn can_be_old(self) -> bool {
+        matches!(self, Self::PageError | Self::ConsoleError | Self::RequestFailed | Self::Overflow)
+    }
+
     /// As in JSON.
     pub(crate) fn name(self) -> String {
         serde_json::to_value(self).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()

@@ -2,5 +2,12 @@
 
 mod attempt;
 pub(crate) mod junit;
+mod manifest;
+mod results;
 
 pub(crate) use attempt::{Attempt, Failure, FailureKind, Proof, Sighting, SourceLine, Step};
+pub(crate) use manifest::{Manifest, digest_of};
+pub(crate) use results::{
+    BaseOutcome, FileCoverage, LeftOut, OnBase, REPORT_FILE, RESULTS_FILE, Results, Signoff, Status, Verdict,
+    WorkflowResult,
+};

@@ -53,6 +53,7 @@ pub(super) struct Listing {
     pub(super) unstaged: FxHashMap<BlobId, Unstaged>,
 }
 
+#[derive(Clone)]
 pub(super) enum Unstaged {
     Bytes(Vec<u8>),
     /// Too large to hold in memory.
@@ -176,6 +177,18 @@ impl Snapshot {
             listing.extend_from_slice(file.id.as_bytes());
         }
         digest::of_bytes(&listing)
+    }
+
+    /// This snapshot, with the paths that `taken` accepts as they are in the commit `other`.
+    pub(crate) fn with_files_of(&self, other: &Self, taken: impl Fn(&str) -> bool) -> Self {
+        let kept = self.files().iter().filter(|file| !taken(&file.path));
+        let files = kept.chain(other.files().iter().filter(|file| taken(&file.path))).cloned().collect();
+        let listing = Listing {
+            files,
+            raw_names: self.listing.raw_names.clone(),
+            unstaged: self.listing.unstaged.clone(),
+        };
+        Self::new(self.objects.clone(), listing, self.commit)
     }
 
     pub(super) fn raw_name<'a>(&'a self, file: &'a File) -> &'a BStr {

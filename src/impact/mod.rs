@@ -43,6 +43,8 @@ pub(crate) struct App {
     pub(crate) framework: &'static str,
     /// For plain HTML, the folder that is `/`, from the repository's root.
     pub(crate) static_dir: Option<String>,
+    /// Its router runs in the browser.
+    pub(crate) client_routed: bool,
     /// Every page at the head.
     pub(crate) routes: Vec<Route>,
 }
@@ -68,6 +70,8 @@ pub(crate) struct FileImpact {
     pub(crate) path: String,
     pub(crate) effect: Effect,
     pub(crate) reason: String,
+    /// The change cannot matter, whoever loads the file.
+    pub(crate) inert: bool,
     /// (symbol, hash of its changed tokens), for the plan's digest. Empty where the whole blob must stand in.
     pub(crate) fingerprints: Vec<(String, String)>,
 }
@@ -136,6 +140,7 @@ pub(crate) fn analyse(request: &Request) -> Result<Impact> {
         path: change.path.clone(),
         effect: Effect::Unknown,
         reason: "no page is known to load it".to_owned(),
+        inert: false,
         fingerprints: Vec::new(),
     };
     Ok(Impact { files: request.changes.iter().map(unknown).collect(), ..Impact::default() })

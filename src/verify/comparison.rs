@@ -1,9 +1,12 @@
 //! Two revisions, their diff, and the rules that judge it.
 
+use std::path::PathBuf;
+
 use crate::config::Settings;
 use crate::error::Result;
 use crate::git::{self, Change, Repo, Revision, Snapshot};
 use crate::home::Home;
+use crate::text::shell_word;
 use crate::{impact, locks};
 
 pub(crate) struct Comparison {
@@ -20,19 +23,25 @@ pub(crate) struct Comparison {
     pub(crate) branch: Option<String>,
     pub(crate) changes: Vec<Change>,
     pub(crate) settings: Settings,
+    /// The `--base` and `--head` that name this comparison again, for commands to be pasted.
+    pub(crate) flags: String,
 }
 
 impl Comparison {
     /// As `--base` and `--head` name them, in the repository around the current folder.
     pub(crate) fn open(base: Option<&str>, head: Option<&str>) -> Result<Self> {
         let repo = Repo::discover()?;
+        let flag = |name, value: Option<&str>| {
+            value.map(|value| format!(" --{name} {}", shell_word(value))).unwrap_or_default()
+        };
+        let flags = flag("base", base) + &flag("head", head);
         let base = base.map_or_else(|| repo.default_base(), |name| repo.resolve(name))?;
         let head_name = head.unwrap_or("HEAD");
         let head_commit = repo.resolve(head_name)?.commit;
         let merge_base = repo.merge_base(&base, head_commit)?;
         let head = if head.is_some() { repo.snapshot(head_commit)? } else { repo.working_tree()? };
         let branch = repo.branch_named(head_name);
-        Self::between(repo, base, merge_base, head, branch)
+        Ok(Self { flags, ..Self::between(repo, base, merge_base, head, branch)? })
     }
 
     pub(crate) fn between(
@@ -56,6 +65,7 @@ impl Comparison {
             branch,
             changes,
             settings,
+            flags: String::new(),
         })
     }
 
@@ -65,9 +75,8 @@ impl Comparison {
         apps.map(|app| impact::DeclaredApp { root: app.root.clone(), static_dir: app.served_dir() }).collect()
     }
 
-    /// The findings on tests and locked files, given the unlocks in the ledger.
-    pub(crate) fn locks(&self) -> Result<locks::Locks> {
-        self.locks_given(&[])
+    pub(crate) fn impact_cache(&self) -> PathBuf {
+        self.home.cache.join("impact")
     }
 
     pub(crate) fn locks_given(&self, checkpoints: &[locks::Unlock]) -> Result<locks::Locks> {

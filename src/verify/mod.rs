@@ -1,5 +1,14 @@
 //! The one sequence that the command line, the hooks and GitHub all call.
 
+mod case;
 mod comparison;
+mod consent;
+mod history;
+mod out_dir;
+mod run;
+mod selection;
 
+pub(crate) use case::Case;
 pub(crate) use comparison::Comparison;
+pub(crate) use run::Options;
+pub(crate) use selection::Shard;

@@ -1,0 +1,53 @@
+-- What a person approved, unlocked or waived. A revoked decision keeps its row.
+CREATE TABLE decisions (
+    id INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    repo TEXT NOT NULL,
+    branch TEXT,
+    person TEXT NOT NULL,
+    reason TEXT,
+    at TEXT NOT NULL,
+    revoked_at TEXT,
+    -- JSON: the plan's subject, or the checkpoint of the tests.
+    subject TEXT NOT NULL
+);
+CREATE INDEX decisions_by_digest ON decisions (digest);
+
+-- One recording of one plan, on one tree.
+CREATE TABLE runs (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL,
+    tree TEXT NOT NULL,
+    -- Empty where diffproof started the app.
+    base_url TEXT NOT NULL,
+    repo TEXT NOT NULL,
+    branch TEXT,
+    dir TEXT NOT NULL,
+    at TEXT NOT NULL,
+    -- The digest of results.json, once the run has ended.
+    seal TEXT,
+    -- The tree changed under it.
+    void INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX runs_by_content ON runs (digest, tree);
+
+-- Written before a workflow starts, so that a killed run shows what it was doing.
+CREATE TABLE outcomes (
+    run INTEGER NOT NULL REFERENCES runs (id),
+    workflow TEXT NOT NULL,
+    settled INTEGER NOT NULL,
+    -- JSON, once there has been an attempt.
+    result TEXT,
+    PRIMARY KEY (run, workflow)
+);
+
+-- The rounds of `locks review`.
+CREATE TABLE reviews (
+    repo TEXT NOT NULL,
+    branch TEXT NOT NULL,
+    round INTEGER NOT NULL,
+    at TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (repo, branch, round)
+);

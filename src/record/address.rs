@@ -1,0 +1,85 @@
+//! From an app's routes to its URLs, through its mounts.
+
+use url::Url;
+
+use super::environment::Environment;
+use crate::config::App;
+use crate::error::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub(super) struct Address {
+    pub(super) base: Url,
+    /// By route prefix, without its final slash; the longest first.
+    mounts: Vec<(String, Url)>,
+}
+
+pub(super) fn parse(url: &str) -> Result<Url> {
+    Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+        Error::config(format!("`{url}` is not an http or https URL"))
+            .hint("if it names a variable, set that variable")
+    })
+}
+
+impl Address {
+    pub(super) fn new(app: &App, base: Url, is_external: bool, environment: &Environment) -> Result<Self> {
+        let mut mounts = Vec::new();
+        for (prefix, url) in &app.mounts {
+            let mut url = parse(&environment.expand(url))?;
+            // A base path holds wherever the app is deployed.
+            if is_external && url.host_str() == Some("localhost") {
+                url = base.join(url.path()).unwrap_or(url);
+            }
+            mounts.push((prefix.trim_end_matches('/').to_owned(), url));
+        }
+        mounts.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
+        Ok(Self { base, mounts })
+    }
+
+    pub(super) fn hosts(&self) -> impl Iterator<Item = String> {
+        self.mounts.iter().filter_map(|(_, url)| url.host_str()).map(str::to_owned)
+    }
+
+    /// The path, or the pattern, as the browser will see it.
+    pub(super) fn path(&self, route: &str) -> String {
+        let (url, rest) = self.mount_of(route);
+        let path = format!("{}{rest}", url.path().trim_end_matches('/'));
+        if path.starts_with('/') { path } else { format!("/{path}") }
+    }
+
+    /// A path, or a whole URL if it is mounted on another origin.
+    pub(super) fn entry(&self, route: &str) -> String {
+        match self.mount_of(route).0.origin() {
+            origin if origin == self.base.origin() => self.path(route),
+            origin => format!("{}{}", origin.ascii_serialization(), self.path(route)),
+        }
+    }
+
+    fn mount_of<'a>(&self, route: &'a str) -> (&Url, &'a str) {
+        let within = |prefix: &str| {
+            route.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
+        };
+        self.mounts
+            .iter()
+            .find_map(|(prefix, url)| Some((url, within(prefix)?)))
+            .unwrap_or((&self.base, route))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn mounts_move_routes_to_other_hosts_and_paths() {
+        let mounts =
+            [("/app.example.com", "http://app.localhost:$PORT"), ("/docs", "http://localhost:$PORT/v2/")];
+        let app =
+            App { mounts: mounts.map(|(prefix, url)| (prefix.into(), url.into())).into(), ..App::default() };
+        let environment = Environment::default().for_start(&app, 81, "".as_ref());
+        let address = Address::new(&app, parse("http://localhost:81").unwrap(), false, &environment).unwrap();
+        assert_eq!(address.entry("/app.example.com"), "http://app.localhost:81/");
+        assert_eq!(address.path("/app.example.com/u/:id"), "/u/:id");
+        assert_eq!(address.entry("/docs/start?x=1"), "/v2/start?x=1");
+        assert_eq!(address.entry("/docs2"), "/docs2");
+    }
+}

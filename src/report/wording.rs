@@ -1,0 +1,27 @@
+//! Phrases that every kind of report shares.
+
+use crate::evidence::{BaseOutcome, Status, WorkflowResult};
+
+pub(crate) fn status_word(status: Status) -> &'static str {
+    match status {
+        Status::Passed => "passed",
+        Status::Failed => "failed",
+        Status::Flaky => "flaky",
+        Status::NotRun => "not run",
+    }
+}
+
+/// Whose fault a failure is, as far as the base can tell.
+pub(crate) fn comparison_with_base(result: &WorkflowResult, base: &str) -> String {
+    match result.on_base.as_ref().map(|on_base| on_base.outcome) {
+        Some(BaseOutcome::Passes) => format!("passes on {base} and fails here"),
+        Some(BaseOutcome::FailsAlike) => format!("is already failing on {base}"),
+        Some(BaseOutcome::FailsDifferently) => format!("fails here, and in another way on {base}"),
+        None if result.attempt.broke_off => "broke off".to_owned(),
+        None => "failed".to_owned(),
+    }
+}
+
+pub(crate) fn seconds(milliseconds: u64) -> String {
+    format!("{:.1} s", milliseconds as f64 / 1000.0)
+}
