@@ -18,8 +18,7 @@ impl Home {
     /// Names the folders without creating them.
     pub(crate) fn locate() -> Result<Self> {
         if let Some(home) = std::env::var_os("DIFFPROOF_HOME").filter(|home| !home.is_empty()) {
-            let data = std::path::absolute(home)?;
-            return Ok(Self { cache: data.join("cache"), data });
+            return Ok(Self::at(std::path::absolute(home)?));
         }
         let platform = etcetera::choose_base_strategy().map_err(|error| {
             Error::config(error.to_string()).hint("set DIFFPROOF_HOME to a folder for diffproof's state")
@@ -28,6 +27,10 @@ impl Home {
             data: platform.data_dir().join("diffproof"),
             cache: platform.cache_dir().join("diffproof"),
         })
+    }
+
+    pub(crate) fn at(data: PathBuf) -> Self {
+        Self { cache: data.join("cache"), data }
     }
 
     /// A folder of the state, created if need be.

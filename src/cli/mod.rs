@@ -2,6 +2,9 @@
 
 mod approve;
 mod decision;
+mod demo;
+mod doctor;
+mod init;
 mod internal;
 mod locks;
 mod options;
@@ -48,6 +51,9 @@ enum Command {
     Why(why::Args),
     Run(run::Args),
     Session(session::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
+    Demo(demo::Args),
     Stop(stop::Args),
     #[command(hide = true)]
     Internal(internal::Args),
@@ -91,6 +97,9 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Why(args) => why::run(args, output),
         Command::Run(args) => run::run(args, output),
         Command::Session(args) => session::run(args, output),
+        Command::Init(args) => init::run(args, output),
+        Command::Doctor(args) => doctor::run(args, output),
+        Command::Demo(args) => demo::run(args, output),
         Command::Stop(args) => stop::run(args, output),
         Command::Internal(args) => internal::run(args, output),
     }

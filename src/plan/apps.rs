@@ -58,7 +58,7 @@ const PACKAGE_MANAGERS: [PackageManager; 5] = [
 const TAKES_PORT_FLAG: [&str; 10] =
     ["vite", "next", "nuxt", "nuxi", "astro", "ng", "react-router", "remix", "vue-cli-service", "webpack"];
 
-pub(super) fn resolve(head: &Snapshot, map: &Map, found: &[impact::App]) -> Result<Vec<PlannedApp>> {
+pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) -> Result<Vec<PlannedApp>> {
     let mut roots: Vec<&str> = map.apps.iter().map(|app| app.root.as_str()).collect();
     if roots.is_empty() {
         roots.extend(found.iter().map(|app| app.root.as_str()));
@@ -87,7 +87,7 @@ pub(super) fn resolve(head: &Snapshot, map: &Map, found: &[impact::App]) -> Resu
 }
 
 /// How the app at `root` most likely starts, from its `package.json` and lockfile.
-pub(crate) fn guess_app(head: &Snapshot, root: &str, found: Option<&impact::App>) -> Result<App> {
+pub(super) fn guess_app(head: &Snapshot, root: &str, found: Option<&impact::App>) -> Result<App> {
     #[derive(Default, serde::Deserialize)]
     struct Package {
         #[serde(default)]

@@ -5,6 +5,7 @@ mod declared;
 mod discovered;
 mod entry;
 mod files;
+mod first_map;
 mod priority;
 mod questions;
 mod sample;
@@ -13,8 +14,9 @@ mod workflow;
 
 use serde::Serialize;
 
-pub(crate) use apps::{PlannedApp, guess_app};
-pub(crate) use questions::{Question, yaml_word};
+pub(crate) use apps::{PlannedApp, resolve_apps};
+pub(crate) use first_map::first_map;
+pub(crate) use questions::Question;
 pub(crate) use subject::Subject;
 pub(crate) use workflow::{Cause, Script, Workflow};
 
@@ -159,7 +161,7 @@ impl Plan {
 
 impl<'a> Draft<'a> {
     fn new(head: &'a Snapshot, map: &'a Map, found: &[impact::App]) -> Result<Self> {
-        Ok(Self { head, map, apps: apps::resolve(head, map, found)?, plan: Plan::default() })
+        Ok(Self { head, map, apps: resolve_apps(head, map, found)?, plan: Plan::default() })
     }
 
     fn finish(mut self) -> Result<Plan> {

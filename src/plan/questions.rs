@@ -138,7 +138,7 @@ fn claim(glob: &str) -> String {
 }
 
 /// Text as one scalar inside YAML's brackets.
-pub(crate) fn yaml_word(text: &str) -> String {
+pub(super) fn yaml_word(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "/._-:*".contains(c);
     let starts_plainly = text.starts_with(|c: char| c.is_alphanumeric() || "/._".contains(c));
     if starts_plainly && text.chars().all(is_plain) && !text.ends_with(':') {

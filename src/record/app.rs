@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::address::{self, Address};
-use super::environment::Environment;
+use super::environment::{Environment, unset_secret};
 use super::static_site::StaticSite;
 use super::{Event, Progress, Recording};
 use crate::config::{App, MAP_FILE};
@@ -66,8 +66,7 @@ impl<'a> RunningApp<'a> {
             external.clone().map_or_else(|| address::parse(&format!("http://localhost:{port}")), Ok)?;
         let run_dir = tempfile::Builder::new().prefix("diffproof-run-").tempdir()?;
         let environment = from_files.for_start(config, port, run_dir.path());
-        let is_set =
-            |name: &String| Some((name.clone(), environment.get(name).filter(|value| !value.is_empty())?));
+        let is_set = |name: &String| Some((name.clone(), environment.secret(name)?));
         let mut app = Self {
             config,
             address: Address::new(config, base, external.is_some(), &environment)?,
@@ -110,11 +109,7 @@ impl<'a> RunningApp<'a> {
                 .find(|name| !self.secrets.contains_key(*name) && script.source.contains(*name))
             {
                 self.needs_teardown = false;
-                return Err(Error::config(format!(
-                    "{} reads the secret {name}, which is not set",
-                    script.path
-                ))
-                .hint(format!("run `export {name}=…`, or put it in a file that `env_files` lists")));
+                return Err(unset_secret(name).note(format!("{} reads it", script.path)));
             }
         }
         Ok(())

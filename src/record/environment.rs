@@ -60,7 +60,11 @@ impl Environment {
         self
     }
 
-    pub(super) fn get(&self, name: &str) -> Option<String> {
+    pub(super) fn secret(&self, name: &str) -> Option<String> {
+        self.get(name).filter(|value| !value.is_empty())
+    }
+
+    fn get(&self, name: &str) -> Option<String> {
         self.0.get(name).cloned().or_else(|| std::env::var(name).ok())
     }
 
@@ -75,4 +79,18 @@ impl Environment {
         };
         VARIABLE.replace_all(text, value).into_owned()
     }
+}
+
+/// Fails on the first secret that a start of this app would find unset.
+pub(crate) fn check_secrets(app: &App, checkout: &Path, names: &[String]) -> Result<()> {
+    let environment = Environment::from_files(app, Some(checkout), &|_| {})?.for_start(app, 0, checkout);
+    names
+        .iter()
+        .find(|name| environment.secret(name).is_none())
+        .map_or(Ok(()), |name| Err(unset_secret(name)))
+}
+
+pub(super) fn unset_secret(name: &str) -> Error {
+    Error::config(format!("the secret {name} is not set"))
+        .hint(format!("run `export {name}=…`, or put it in a file that `env_files` lists"))
 }

@@ -16,6 +16,7 @@ pub(crate) mod workflow;
 
 use std::path::Path;
 
+pub(crate) use environment::check_secrets;
 pub(crate) use export::Export;
 pub(crate) use job::{Job, Script};
 

@@ -1,6 +1,7 @@
 //! The one sequence that the command line, the hooks and GitHub all call.
 
 mod case;
+mod checkup;
 mod comparison;
 mod consent;
 mod history;
@@ -9,6 +10,7 @@ mod run;
 mod selection;
 
 pub(crate) use case::Case;
+pub(crate) use checkup::{Checked, checkup};
 pub(crate) use comparison::Comparison;
 pub(crate) use run::Options;
 pub(crate) use selection::Shard;
