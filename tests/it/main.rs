@@ -3,5 +3,6 @@
 mod browser;
 mod gate;
 mod impact;
+mod layers;
 mod locks;
 mod support;

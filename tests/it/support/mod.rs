@@ -140,3 +140,12 @@ impl TestRepo {
         self.answering("y", ["unlock"]).exits(0);
     }
 }
+
+pub(crate) fn make_executable(path: &Path) {
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+}
+
+/// The browser under test, for Playwright to launch too.
+pub(crate) fn chromium() -> PathBuf {
+    which::which(std::env::var_os("DIFFPROOF_BROWSER").unwrap_or("chromium".into())).unwrap()
+}
