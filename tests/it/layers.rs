@@ -23,7 +23,9 @@ fn row_of(module: &str) -> Option<usize> {
 /// Each source file's path, module and text.
 fn sources() -> Vec<(String, String, String)> {
     let root = project("src");
-    let files = ignore::Walk::new(&root).map(Result::unwrap).filter(|entry| entry.path().extension().is_some_and(|extension| extension == "rs"));
+    let files = ignore::Walk::new(&root)
+        .map(Result::unwrap)
+        .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "rs"));
     let described = files.map(|entry| {
         let path = entry.path().strip_prefix(&root).unwrap().to_string_lossy().into_owned();
         let module = path.split(['/', '.']).next().unwrap().to_owned();
@@ -38,13 +40,21 @@ fn imports(source: &str) -> Vec<String> {
     let paths = Regex::new(r"\bcrate::(\w+|\{[^;]*)").unwrap();
     let first_names = Regex::new(r"(?:^\{?|, ?)\s*(\w+)").unwrap();
     let inner = Regex::new(r"::\{[^{}]*\}").unwrap();
-    let names = |path: &str| first_names.captures_iter(&inner.replace_all(path, "")).map(|name| name[1].to_owned()).collect::<Vec<_>>();
+    let names = |path: &str| {
+        first_names
+            .captures_iter(&inner.replace_all(path, ""))
+            .map(|name| name[1].to_owned())
+            .collect::<Vec<_>>()
+    };
     paths.captures_iter(&code).flat_map(|path| names(&path[1])).collect()
 }
 
 #[test]
 fn imports_are_read_in_every_spelling() {
-    assert_eq!(imports("use crate::git::Repo;\nuse crate::{cli::{a, b}, plan};\nlet x = crate::gate::f(1, y);"), ["git", "cli", "plan", "gate"]);
+    assert_eq!(
+        imports("use crate::git::Repo;\nuse crate::{cli::{a, b}, plan};\nlet x = crate::gate::f(1, y);"),
+        ["git", "cli", "plan", "gate"]
+    );
 }
 
 #[test]
@@ -53,8 +63,15 @@ fn imports_point_upwards() {
     for (path, module, source) in sources() {
         let row = row_of(&module).unwrap_or_else(|| panic!("{module} is in no row"));
         // The two first rows are plain types and I/O, and may use each other's.
-        let is_allowed = |used: &String| *used == module || row_of(used).is_none_or(|other| other < row || (other == row && row <= 1));
-        faults.extend(imports(&source).into_iter().filter(|used| !is_allowed(used)).map(|used| format!("{path} imports {used}")));
+        let is_allowed = |used: &String| {
+            *used == module || row_of(used).is_none_or(|other| other < row || (other == row && row <= 1))
+        };
+        faults.extend(
+            imports(&source)
+                .into_iter()
+                .filter(|used| !is_allowed(used))
+                .map(|used| format!("{path} imports {used}")),
+        );
     }
     assert_eq!(faults, [""; 0]);
 }
@@ -62,6 +79,10 @@ fn imports_point_upwards() {
 #[test]
 fn only_the_command_line_prints_or_exits() {
     let printing = Regex::new(r"(?m)^\s*(e?print(ln)?!|dbg!|(std::)?process::exit\()").unwrap();
-    let faults: Vec<String> = sources().into_iter().filter(|(_, module, source)| module != "cli" && printing.is_match(source)).map(|(path, ..)| path).collect();
+    let faults: Vec<String> = sources()
+        .into_iter()
+        .filter(|(_, module, source)| module != "cli" && printing.is_match(source))
+        .map(|(path, ..)| path)
+        .collect();
     assert_eq!(faults, [""; 0]);
 }

@@ -15,7 +15,10 @@ fn nothing_runs_before_a_person_says_yes() {
     repo.answering("", ["approve"]).exits(3);
     repo.answering("n", ["approve"]).exits(3).says("sh check.sh a").says("[y/N]");
     let results = repo.verify().exits(3).json();
-    assert_eq!(results["next"], format!("a person runs `diffproof approve {}`", results["digest"].as_str().unwrap()));
+    assert_eq!(
+        results["next"],
+        format!("a person runs `diffproof approve {}`", results["digest"].as_str().unwrap())
+    );
     assert_eq!(repo.logged("ran"), [""; 0]);
 
     repo.answering("Y", ["approve", results["digest"].as_str().unwrap()]).exits(0);

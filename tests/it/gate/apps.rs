@@ -19,15 +19,27 @@ const CHECK: &str = r#"node -e 'fetch(process.argv[1]).then((reply) => reply.tex
 echo '<testsuite><testcase name="asked"/></testsuite>' > results.xml"#;
 
 fn app(keys: &str, path: &str) -> TestRepo {
-    let map = format!("apps: [{{ root: ., {keys} }}]\nworkflows: [{{ id: a, paths: [data], command: sh check.sh {path}, junit: results.xml }}]");
-    let repo = TestRepo::with(&[(MAP, &map), ("server.js", SERVER), ("check.sh", CHECK), ("data", "one"), (".gitignore", ".env\nnode_modules\n")]);
+    let map = format!(
+        "apps: [{{ root: ., {keys} }}]\nworkflows: [{{ id: a, paths: [data], command: sh check.sh {path}, junit: results.xml }}]"
+    );
+    let repo = TestRepo::with(&[
+        (MAP, &map),
+        ("server.js", SERVER),
+        ("check.sh", CHECK),
+        ("data", "one"),
+        (".gitignore", ".env\nnode_modules\n"),
+    ]);
     repo.write("data", "two");
     repo.approve();
     repo
 }
 
 fn answers(repo: &TestRepo) -> Vec<Value> {
-    std::fs::read_to_string(repo.outside("answers")).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    std::fs::read_to_string(repo.outside("answers"))
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[track_caller]
@@ -53,7 +65,10 @@ fn an_app_gets_its_environment_and_is_torn_down_with_its_children() {
 
 #[test]
 fn a_commit_runs_from_an_export_whose_install_is_kept_until_the_lockfile_changes() {
-    let repo = app("install: 'echo x >> $HOME/installs; mkdir node_modules', setup: 'test ! -e built && touch built', start: node server.js, env_files: [.env]", "/");
+    let repo = app(
+        "install: 'echo x >> $HOME/installs; mkdir node_modules', setup: 'test ! -e built && touch built', start: node server.js, env_files: [.env]",
+        "/",
+    );
     repo.write(".env", "GREETING=hello");
     for (data, lockfile, installs) in [("two", None, 1), ("three", None, 1), ("four", Some("{}"), 2)] {
         repo.write("data", data);
@@ -79,7 +94,8 @@ fn an_app_that_never_starts_is_an_error_with_its_output() {
     repo.verify().exits(2).says("was not ready").says("$PORT");
     assert_all_ended(&repo);
 
-    let repo = app("setup: 'echo no seed >&2; false', start: node server.js, teardown: touch $HOME/torn-down", "/");
+    let repo =
+        app("setup: 'echo no seed >&2; false', start: node server.js, teardown: touch $HOME/torn-down", "/");
     repo.verify().exits(2).says("no seed");
     assert!(repo.outside("torn-down").exists());
     repo.diffproof(["status"]).exits(3);
@@ -118,7 +134,8 @@ fn a_run_against_a_url_names_it_and_stands_in_for_no_other() {
 fn the_app_ends_however_verify_is_ended() {
     for (signal, is_torn_down) in [("-INT", true), ("-KILL", false)] {
         let repo = app("start: node server.js, teardown: touch $HOME/torn-down", "/; sleep 600");
-        let mut verify = repo.program(BINARY).arg("verify").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut verify =
+            repo.program(BINARY).arg("verify").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         wait_until(|| !repo.logged("answers").is_empty());
         Ran::of(repo.program("kill").args([signal, &verify.id().to_string()])).exits(0);
         assert!(!verify.wait().unwrap().success());

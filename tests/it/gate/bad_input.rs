@@ -7,7 +7,8 @@ use crate::support::BINARY;
 fn no_repository() {
     let repo = TestRepo::empty();
     std::fs::remove_dir_all(repo.root.join(".git")).unwrap();
-    let error = repo.diffproof(["plan", "--json"]).exits(2).says("not in a git repository").says("git init").json();
+    let error =
+        repo.diffproof(["plan", "--json"]).exits(2).says("not in a git repository").says("git init").json();
     assert_eq!(error["error"]["kind"], "git");
 }
 
@@ -33,7 +34,9 @@ fn no_browser() {
     let repo = changed_shop();
     repo.approve();
     for browser in ["/no/such/browser", "false"] {
-        Ran::of(repo.program(BINARY).arg("verify").env("DIFFPROOF_BROWSER", browser)).exits(2).says("DIFFPROOF_BROWSER");
+        Ran::of(repo.program(BINARY).arg("verify").env("DIFFPROOF_BROWSER", browser))
+            .exits(2)
+            .says("DIFFPROOF_BROWSER");
     }
     repo.diffproof(["status"]).exits(3);
 }
@@ -80,8 +83,15 @@ fn a_map_reads_the_same_however_it_was_saved() {
     let clean = repo.read(MAP);
     let digest = repo.plan_json()["digest"].clone();
     let utf16: Vec<u8> = format!("\u{feff}{clean}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let retyped = clean.replace("P0", "p0").replace("script: flows/", "script: .\\flows\\").replace("[SHOP_PASSWORD]", "SHOP_PASSWORD");
-    for saved in [format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(), utf16, format!("---\n\n{retyped}\n\n").into_bytes()] {
+    let retyped = clean
+        .replace("P0", "p0")
+        .replace("script: flows/", "script: .\\flows\\")
+        .replace("[SHOP_PASSWORD]", "SHOP_PASSWORD");
+    for saved in [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into_bytes(),
+        utf16,
+        format!("---\n\n{retyped}\n\n").into_bytes(),
+    ] {
         repo.write(MAP, saved);
         assert_eq!(repo.plan_json()["digest"], digest);
     }

@@ -7,15 +7,24 @@ use crate::support::BINARY;
 fn init_writes_a_map_that_plans_and_keeps_one_that_exists() {
     let repo = TestRepo::with(&[
         ("pnpm-lock.yaml", ""),
-        ("apps/web/package.json", r#"{ "scripts": { "dev": "next dev" }, "dependencies": { "next": "16" } }"#),
+        (
+            "apps/web/package.json",
+            r#"{ "scripts": { "dev": "next dev" }, "dependencies": { "next": "16" } }"#,
+        ),
         ("apps/web/app/page.tsx", "export default () => <p>Home</p>;"),
         ("apps/web/app/p/[id]/page.tsx", "export default () => <p>Item</p>;"),
     ]);
     repo.diffproof(["init"]).exits(0).says("apps/web: Next.js, 2 pages");
     let map = repo.read(MAP);
-    assert!(map.contains("start: pnpm run dev --port $PORT") && map.contains("install: cd ../.. && pnpm install"), "{map}");
+    assert!(
+        map.contains("start: pnpm run dev --port $PORT") && map.contains("install: cd ../.. && pnpm install"),
+        "{map}"
+    );
     let plan = repo.plan_json();
-    assert_eq!((each(&plan["workflows"], "entry"), &plan["locks"]["findings"]), (vec!["/"], &serde_json::json!([])));
+    assert_eq!(
+        (each(&plan["workflows"], "entry"), &plan["locks"]["findings"]),
+        (vec!["/"], &serde_json::json!([]))
+    );
 
     repo.write(MAP, "version: 1\n");
     repo.diffproof(["init"]).exits(0).says("--force");
@@ -37,8 +46,10 @@ fn doctor_names_what_is_missing_and_its_cure() {
     repo.diffproof(["doctor"]).exits(0).says("5 pages");
     repo.write(MAP, "apps: [{ start: no-such-server }]\nsecrets: [TOKEN]");
     let mut doctor = repo.program(BINARY);
-    let found = Ran::of(doctor.args(["doctor", "--json"]).env("DIFFPROOF_BROWSER", "/no/browser")).exits(2).json();
-    let missing: Vec<_> = found["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false).cloned().collect();
+    let found =
+        Ran::of(doctor.args(["doctor", "--json"]).env("DIFFPROOF_BROWSER", "/no/browser")).exits(2).json();
+    let missing: Vec<_> =
+        found["checks"].as_array().unwrap().iter().filter(|check| check["ok"] == false).cloned().collect();
     assert_eq!(each(&missing.clone().into(), "name"), ["browser", "app .", "secrets"]);
     assert!(missing.iter().all(|check| check["cure"].is_string()));
 }
@@ -47,7 +58,12 @@ fn doctor_names_what_is_missing_and_its_cure() {
 fn the_demo_tells_the_whole_story_without_a_terminal() {
     let repo = TestRepo::empty();
     let ran = Ran::of(repo.program(BINARY).args(["demo", "--json"]).env("TMPDIR", repo.outside("")));
-    let told = ran.exits(0).says("passes on main and fails here").says("test-skipped").says("the approval is stale").json();
+    let told = ran
+        .exits(0)
+        .says("passes on main and fails here")
+        .says("test-skipped")
+        .says("the approval is stale")
+        .json();
     assert!(std::path::Path::new(told["report"].as_str().unwrap()).is_file());
     assert!(!repo.home.exists(), "the demo wrote to the user's own state");
 }

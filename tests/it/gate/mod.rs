@@ -41,7 +41,9 @@ fn changed_shop() -> TestRepo {
 fn commands(map_head: &str, workflows: &[(&str, &str)]) -> TestRepo {
     let mut map = format!("{map_head}\napps: [{{ root: ., static: . }}]\nworkflows:\n");
     for (id, keys) in workflows {
-        map += &format!("  - {{ id: {id}, paths: [server], command: sh check.sh {id}, junit: {id}.xml, {keys} }}\n");
+        map += &format!(
+            "  - {{ id: {id}, paths: [server], command: sh check.sh {id}, junit: {id}.xml, {keys} }}\n"
+        );
     }
     let check = r#"echo "$1" >> "$HOME/ran"
 [ -e "$HOME/hang-$1" ] && { touch "$HOME/hanging"; sleep 60; }

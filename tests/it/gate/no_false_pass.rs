@@ -16,7 +16,10 @@ fn failure_kinds(repo: &TestRepo) -> Vec<String> {
 }
 
 fn with_script(script: &str) -> TestRepo {
-    site("<h1>After</h1><button>Go</button>", &[(MAP, "workflows: [{ id: home, entry: /, script: flow.js }]"), ("flow.js", script)])
+    site(
+        "<h1>After</h1><button>Go</button>",
+        &[(MAP, "workflows: [{ id: home, entry: /, script: flow.js }]"), ("flow.js", script)],
+    )
 }
 
 #[test]
@@ -48,7 +51,10 @@ fn an_entry_that_is_missing_even_on_the_base() {
 
 #[test]
 fn an_entry_that_redirects_to_the_sign_in_page() {
-    let repo = site("<h1>After</h1><script>location.replace('/login.html')</script>", &[("login.html", &page("<h1>Sign in</h1>"))]);
+    let repo = site(
+        "<h1>After</h1><script>location.replace('/login.html')</script>",
+        &[("login.html", &page("<h1>Sign in</h1>"))],
+    );
     assert_eq!(failure_kinds(&repo), ["did-not-arrive"]);
 }
 
@@ -64,15 +70,27 @@ fn a_spinner_that_becomes_an_error() {
 
 #[test]
 fn a_browser_that_is_killed() {
-    let repo = with_script("await expect(page.getByRole('heading')).toBeVisible();\nawait step('first', () => {});\nawait page.waitForTimeout(60000);");
+    let repo = with_script(
+        "await expect(page.getByRole('heading')).toBeVisible();\nawait step('first', () => {});\nawait page.waitForTimeout(60000);",
+    );
     repo.approve();
     let browser = std::env::var("DIFFPROOF_BROWSER").unwrap_or("chromium".to_owned());
     let wrapper = repo.outside("browser");
-    std::fs::write(&wrapper, format!("#!/bin/sh\necho $$ > {}\nexec {browser} \"$@\"\n", repo.outside("pid").display())).unwrap();
+    std::fs::write(
+        &wrapper,
+        format!("#!/bin/sh\necho $$ > {}\nexec {browser} \"$@\"\n", repo.outside("pid").display()),
+    )
+    .unwrap();
     make_executable(&wrapper);
     let progress = std::fs::File::create(repo.outside("progress")).unwrap();
     let mut verify = repo.program(BINARY);
-    let child = verify.args(["verify", "--json"]).env("DIFFPROOF_BROWSER", wrapper).stdout(Stdio::piped()).stderr(progress).spawn().unwrap();
+    let child = verify
+        .args(["verify", "--json"])
+        .env("DIFFPROOF_BROWSER", wrapper)
+        .stdout(Stdio::piped())
+        .stderr(progress)
+        .spawn()
+        .unwrap();
     wait_until(|| repo.logged("progress").iter().any(|line| line.contains("first")));
     Ran::of(repo.program("kill").args(["-9", &repo.logged("pid")[0]])).exits(0);
 
@@ -86,15 +104,22 @@ fn a_stale_approval() {
     let repo = changed_shop();
     repo.approve();
     repo.replace(PRICES, "0 : 500", "0 : 600");
-    repo.diffproof(["verify"]).exits(3).says("the approval is stale").says("site/js/prices.js changed `shipping`");
+    repo.diffproof(["verify"])
+        .exits(3)
+        .says("the approval is stale")
+        .says("site/js/prices.js changed `shipping`");
 }
 
 #[test]
 fn evidence_that_is_deleted_or_edited() {
     let repo = commands("", &[("a", "")]);
     repo.approve();
-    let damages: [(&str, Option<&str>); 4] =
-        [("out/results.json", None), ("out/results.json", Some("{\"verdict\":\"pass\"}")), ("out/a/junit.xml", None), ("out/a/junit.xml", Some(""))];
+    let damages: [(&str, Option<&str>); 4] = [
+        ("out/results.json", None),
+        ("out/results.json", Some("{\"verdict\":\"pass\"}")),
+        ("out/a/junit.xml", None),
+        ("out/a/junit.xml", Some("")),
+    ];
     for (file, content) in damages {
         repo.verify().exits(0);
         repo.diffproof(["status"]).exits(0);
@@ -113,7 +138,10 @@ fn a_failure_that_is_edited_into_a_pass() {
     repo.approve();
     repo.verify().exits(1);
     let results = repo.outside("out/results.json");
-    let forged = std::fs::read_to_string(&results).unwrap().replace("\"failed\"", "\"passed\"").replace("\"fail\"", "\"pass\"");
+    let forged = std::fs::read_to_string(&results)
+        .unwrap()
+        .replace("\"failed\"", "\"passed\"")
+        .replace("\"fail\"", "\"pass\"");
     std::fs::write(results, forged).unwrap();
     repo.diffproof(["status"]).exits(1);
 }
@@ -152,7 +180,11 @@ fn a_first_map_that_loosens_the_policy() {
 
 #[test]
 fn a_command_that_leaves_no_results_of_its_own() {
-    let cases = [("true", "no-evidence"), ("echo '<testsuite/>' > a.xml", "no-assertions"), ("echo '<testcase name=\"a\"/>' > a.xml; exit 1", "test-failed")];
+    let cases = [
+        ("true", "no-evidence"),
+        ("echo '<testsuite/>' > a.xml", "no-assertions"),
+        ("echo '<testcase name=\"a\"/>' > a.xml; exit 1", "test-failed"),
+    ];
     for (check, kind) in cases {
         let repo = commands("", &[("a", "")]);
         repo.write("check.sh", check);

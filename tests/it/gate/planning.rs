@@ -2,7 +2,8 @@
 
 use super::*;
 
-const NEXT: (&str, &str) = ("package.json", r#"{ "scripts": { "dev": "next dev" }, "dependencies": { "next": "16" } }"#);
+const NEXT: (&str, &str) =
+    ("package.json", r#"{ "scripts": { "dev": "next dev" }, "dependencies": { "next": "16" } }"#);
 
 fn component(text: &str) -> String {
     format!("export default function Page() {{ return <h1>{text}</h1>; }}\n")
@@ -11,7 +12,9 @@ fn component(text: &str) -> String {
 /// A Next.js app in which the branch has changed each of these pages.
 fn changed_pages(folders: &[&str], map: &str) -> TestRepo {
     let repo = TestRepo::with(&[NEXT, (MAP, map), ("sign-in.js", "provide('order', 1);")]);
-    let write_all = |text| folders.iter().for_each(|folder| repo.write(&format!("app/{folder}/page.tsx"), component(text)));
+    let write_all = |text| {
+        folders.iter().for_each(|folder| repo.write(&format!("app/{folder}/page.tsx"), component(text)))
+    };
     write_all("Before");
     repo.commit_to_main();
     write_all("After");
@@ -72,16 +75,25 @@ apps:
       /old: { skip: Redirects to the docs }
 workflows: [{ id: sign-in, entry: /login, script: sign-in.js }]";
     let plan = changed_pages(&["app/help", "app/orders/[order]", "app/users/[id]", "old"], map).plan_json();
-    let summary = |workflow: &Value| format!("{} {} {}", workflow["priority"], workflow["entry"], workflow["needs"]).replace('"', "");
+    let summary = |workflow: &Value| {
+        format!("{} {} {}", workflow["priority"], workflow["entry"], workflow["needs"]).replace('"', "")
+    };
     let workflows: Vec<String> = plan["workflows"].as_array().unwrap().iter().map(summary).collect();
-    assert_eq!(workflows, ["P0 /app/orders/:order sign-in", "P0 /app/users/7 sign-in", "P0 /login null", "P2 /app/help null"]);
+    assert_eq!(
+        workflows,
+        ["P0 /app/orders/:order sign-in", "P0 /app/users/7 sign-in", "P0 /login null", "P2 /app/help null"]
+    );
     assert_eq!(plan["workflows"][3]["checks"][1], "does not show \"Oops\"");
     assert_eq!(each(&plan["left_out"], "reason"), ["Redirects to the docs"]);
 }
 
 #[test]
 fn a_declared_workflow_stands_for_the_page_that_it_enters_and_no_other() {
-    let plan = changed_pages(&["posts/new", "posts/[id]"], "workflows: [{ id: write, entry: /posts/new, priority: P1 }]").plan_json();
+    let plan = changed_pages(
+        &["posts/new", "posts/[id]"],
+        "workflows: [{ id: write, entry: /posts/new, priority: P1 }]",
+    )
+    .plan_json();
     assert_eq!(each(&plan["workflows"], "id"), ["write"]);
     assert_eq!(each(&plan["workflows"], "priority"), ["P1"]);
     assert_eq!(each(&plan["left_out"], "pattern"), ["/posts/:id"]);
@@ -90,7 +102,10 @@ fn a_declared_workflow_stands_for_the_page_that_it_enters_and_no_other() {
 #[test]
 fn a_shared_change_is_sampled_and_keeps_every_p0() {
     let repo = TestRepo::with(&[NEXT, ("app/layout.tsx", &component("Before"))]);
-    for folder in (0..200).map(|number| format!("s{}/p{number}", number % 10)).chain(["checkout".into(), "u/[id]".into()]) {
+    for folder in (0..200)
+        .map(|number| format!("s{}/p{number}", number % 10))
+        .chain(["checkout".into(), "u/[id]".into()])
+    {
         repo.write(&format!("app/{folder}/page.tsx"), component(&folder));
     }
     repo.commit_to_main();
@@ -107,7 +122,10 @@ fn a_removed_page_is_listed_and_not_entered() {
     let repo = TestRepo::with(&[("index.html", &page("Home")), ("about.html", &page("About"))]);
     repo.remove("about.html");
     let plan = repo.plan_json();
-    assert_eq!((each(&plan["routes"], "pattern"), each(&plan["workflows"], "id")), (vec!["/about.html"], vec![]));
+    assert_eq!(
+        (each(&plan["routes"], "pattern"), each(&plan["workflows"], "id")),
+        (vec!["/about.html"], vec![])
+    );
     repo.diffproof(["verify"]).exits(3).says("Removed pages");
 }
 
@@ -127,7 +145,10 @@ fn a_new_workflow_needs_only_approval() {
     repo.write("flows/browse.js", "await expect(page).toHaveTitle(/Catalogue/);");
     let plan = repo.plan_json();
     assert_eq!(each(&plan["workflows"], "id"), ["browse"]);
-    assert_eq!((&plan["questions"], &plan["locks"]["findings"]), (&serde_json::json!([]), &serde_json::json!([])));
+    assert_eq!(
+        (&plan["questions"], &plan["locks"]["findings"]),
+        (&serde_json::json!([]), &serde_json::json!([]))
+    );
 }
 
 #[test]
@@ -135,5 +156,8 @@ fn a_branchs_text_cannot_drive_the_terminal() {
     let repo = TestRepo::with(&[("index.html", &page("Home"))]);
     repo.write("a\u{1b}[2J.rb", "puts 1");
     let mut plan = repo.program(crate::support::BINARY);
-    Ran::of(plan.arg("plan").env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1")).exits(0).says("\u{1b}[1m").never_says("\u{1b}[2J");
+    Ran::of(plan.arg("plan").env_remove("NO_COLOR").env("CLICOLOR_FORCE", "1"))
+        .exits(0)
+        .says("\u{1b}[1m")
+        .never_says("\u{1b}[2J");
 }

@@ -22,7 +22,10 @@ fn origin() -> (TestRepo, Value) {
 
 fn clone(repo: &TestRepo, dir: &str, flags: &[&str]) {
     let url = format!("file://{}", repo.root.display());
-    Ran::of(repo.program("git").args(["clone", "-q", "-b", "work"]).args(flags).arg(url).arg(repo.outside(dir))).exits(0);
+    Ran::of(
+        repo.program("git").args(["clone", "-q", "-b", "work"]).args(flags).arg(url).arg(repo.outside(dir)),
+    )
+    .exits(0);
 }
 
 #[test]
@@ -41,11 +44,18 @@ fn every_kind_of_checkout_gives_the_same_plan() {
 #[test]
 fn a_clone_that_cannot_be_read_names_a_cure_that_works() {
     let (repo, digest) = origin();
-    for (dir, flag, cause) in [("shallow", "--depth=1", "shallow clone"), ("partial", "--filter=blob:none", "partial clone"), ("reftable", "--ref-format=reftable", "reftable")] {
+    for (dir, flag, cause) in [
+        ("shallow", "--depth=1", "shallow clone"),
+        ("partial", "--filter=blob:none", "partial clone"),
+        ("reftable", "--ref-format=reftable", "reftable"),
+    ] {
         clone(&repo, dir, &[flag]);
         let error = plan_in(&repo, dir).exits(2).says(cause).json();
         let hint = error["error"]["hints"].as_array().unwrap().last().unwrap().as_str().unwrap();
-        Ran::of(repo.program("sh").args(["-c", hint.split('`').nth(1).unwrap()]).current_dir(repo.outside(dir))).exits(0);
+        Ran::of(
+            repo.program("sh").args(["-c", hint.split('`').nth(1).unwrap()]).current_dir(repo.outside(dir)),
+        )
+        .exits(0);
         assert_eq!(plan_in(&repo, dir).exits(0).json()["digest"], digest, "{dir}");
     }
 }
@@ -65,7 +75,15 @@ fn sha256_repositories_work() {
 fn an_edit_inside_a_submodule_is_a_change() {
     let library = TestRepo::with(&[("lib.rb", "one")]);
     let repo = TestRepo::with(&[("index.html", &page("Home"))]);
-    repo.git(["-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root.to_str().unwrap(), "library"]);
+    repo.git([
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        "-q",
+        library.root.to_str().unwrap(),
+        "library",
+    ]);
     repo.commit_to_main();
     assert_eq!(repo.plan_json()["qa_needed"], false);
     repo.write("library/lib.rb", "two");
@@ -104,9 +122,12 @@ fn the_working_tree_is_the_tree_that_git_would_commit() {
     let paths = prop::sample::select(&["a.rb", "b/c.rb", "b/d e.rb", "é.txt", "ignored/f.rb", "g.crlf"][..]);
     let contents = prop::option::of(prop::sample::select(&["", "one\n", "two\r\n", "\0"][..]));
     let edits = prop::collection::vec((paths, contents, any::<bool>()), 1..6);
-    let config = Config { cases: 12, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() };
+    let config =
+        Config { cases: 12, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() };
     let repo = TestRepo::with(&[(".gitignore", "ignored"), (".gitattributes", "*.crlf text eol=crlf")]);
-    let tree = |head: &[&str]| Ran::of(repo.program(BINARY).args(["status", "--json"]).args(head)).json()["tree"].clone();
+    let tree = |head: &[&str]| {
+        Ran::of(repo.program(BINARY).args(["status", "--json"]).args(head)).json()["tree"].clone()
+    };
     let outcome = TestRunner::new(config).run(&edits, |edits| {
         for (path, content, is_staged) in edits {
             match content {

@@ -14,7 +14,13 @@ fn approved(workflows: &[(&str, &str)]) -> TestRepo {
 /// A `verify` that has got as far as the workflow `id`, and hangs there.
 fn hanging_in(repo: &TestRepo, id: &str) -> Child {
     repo.touch_outside(&format!("hang-{id}"));
-    let child = repo.program(BINARY).args(["verify", "--jobs", "1"]).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    let child = repo
+        .program(BINARY)
+        .args(["verify", "--jobs", "1"])
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
     wait_until(|| repo.outside("hanging").exists());
     std::fs::remove_file(repo.outside(&format!("hang-{id}"))).unwrap();
     child
@@ -31,7 +37,9 @@ fn a_pass_after_a_failure_is_flaky_and_keeps_both_runs() {
     repo.touch_outside("fail-a");
     repo.touch_outside("once");
     assert_eq!(repo.verify().exits(0).json()["workflows"][0]["status"], "flaky");
-    assert!(std::fs::read_to_string(repo.outside("out/a/first-attempt/junit.xml")).unwrap().contains("it broke"));
+    assert!(
+        std::fs::read_to_string(repo.outside("out/a/first-attempt/junit.xml")).unwrap().contains("it broke")
+    );
 }
 
 #[test]
@@ -47,7 +55,11 @@ fn a_later_failure_undoes_a_pass_and_a_later_pass_is_flaky() {
 
 #[test]
 fn a_killed_run_resumes_without_repeating_what_finished() {
-    let repo = approved(&[("a", "priority: P0, repeatable: false"), ("b", "priority: P0"), ("c", "repeatable: true")]);
+    let repo = approved(&[
+        ("a", "priority: P0, repeatable: false"),
+        ("b", "priority: P0"),
+        ("c", "repeatable: true"),
+    ]);
     kill(hanging_in(&repo, "c"));
     repo.diffproof(["status"]).exits(3);
     let before = repo.logged("ran");
@@ -82,7 +94,10 @@ fn what_is_not_repeatable_is_neither_retried_nor_run_on_the_base() {
 fn a_workflow_does_not_run_after_the_one_that_it_needs_failed() {
     let repo = approved(&[("a", ""), ("b", "needs: a")]);
     repo.touch_outside("fail-a");
-    assert_eq!(each(&repo.verify().exits(1).says("it starts from `a`, which failed").json()["workflows"], "status"), ["failed", "not-run"]);
+    assert_eq!(
+        each(&repo.verify().exits(1).says("it starts from `a`, which failed").json()["workflows"], "status"),
+        ["failed", "not-run"]
+    );
 }
 
 #[test]
@@ -99,7 +114,11 @@ fn an_exclusive_workflow_runs_alone() {
 #[test]
 fn a_run_proves_nothing_if_the_tree_changes_under_it() {
     let undone = "cp server/app.rb ../kept; echo cheat > server/app.rb; sleep 4; cp ../kept server/app.rb";
-    for (edit, file) in [("echo x >> server/app.rb", "server/app.rb"), ("echo x > new.txt", "new.txt"), (undone, "server/app.rb")] {
+    for (edit, file) in [
+        ("echo x >> server/app.rb", "server/app.rb"),
+        ("echo x > new.txt", "new.txt"),
+        (undone, "server/app.rb"),
+    ] {
         let repo = commands("", &[("a", "")]);
         repo.write("check.sh", format!("{edit}\n{}", repo.read("check.sh")));
         repo.approve();
@@ -111,7 +130,10 @@ fn a_run_proves_nothing_if_the_tree_changes_under_it() {
 #[test]
 fn files_that_the_map_lists_as_generated_may_change() {
     let repo = commands("generated: [server/gen]", &[("a", "")]);
-    repo.write("check.sh", format!("mkdir -p server/gen; date +%N > server/gen/stamp\n{}", repo.read("check.sh")));
+    repo.write(
+        "check.sh",
+        format!("mkdir -p server/gen; date +%N > server/gen/stamp\n{}", repo.read("check.sh")),
+    );
     repo.approve();
     repo.verify().exits(0);
     repo.diffproof(["status"]).exits(0);

@@ -25,7 +25,10 @@ fn a_pass_leaves_its_evidence_and_the_repository_untouched() {
     assert_eq!(each(&results["workflows"], "id"), ["checkout", "sign-in"]);
     assert_eq!(each(&results["workflows"], "proof"), ["exercised"; 2]);
     let out = repo.outside("out");
-    assert_eq!(results, serde_json::from_slice::<Value>(&std::fs::read(out.join("results.json")).unwrap()).unwrap());
+    assert_eq!(
+        results,
+        serde_json::from_slice::<Value>(&std::fs::read(out.join("results.json")).unwrap()).unwrap()
+    );
     for file in ["report.html", "junit.xml", "checkout/replay.spec.ts", "checkout/network.har"] {
         assert!(out.join(file).metadata().unwrap().len() > 0, "{file}");
     }
@@ -71,7 +74,9 @@ fn playwright_replays_the_script_on_the_good_shop_and_not_the_broken_one() {
     std::os::unix::fs::symlink(node_modules(), repo.outside("out/node_modules")).unwrap();
     let playwright = || {
         let mut command = repo.program(node_modules().join(".bin/playwright"));
-        Ran::of(command.arg("test").current_dir(repo.outside("out")).env("SHOP_PASSWORD", "two-sugars-please"))
+        Ran::of(
+            command.arg("test").current_dir(repo.outside("out")).env("SHOP_PASSWORD", "two-sugars-please"),
+        )
     };
     playwright().exits(0).says("1 passed");
     repo.replace(PRICES, "0 : 500", "0 : 50");
@@ -102,7 +107,12 @@ workflows:
   - { id: order, entry: /, script: order.js }
   - { id: receipt, entry: '/receipts/:number', needs: order, paths: [receipts], checks: [text: Paid] }";
     let script = "await expect(page.getByRole('heading')).toBeVisible();\nprovide('number', '7.html');";
-    let repo = TestRepo::with(&[(MAP, map), ("order.js", script), ("index.html", &page("<h1>Shop</h1>")), ("receipts/7.html", &page("Due"))]);
+    let repo = TestRepo::with(&[
+        (MAP, map),
+        ("order.js", script),
+        ("index.html", &page("<h1>Shop</h1>")),
+        ("receipts/7.html", &page("Due")),
+    ]);
     repo.write("receipts/7.html", page("Paid"));
     repo.approve();
     repo.diffproof(["verify"]).exits(0).says("receipt");

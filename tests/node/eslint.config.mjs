@@ -1,0 +1,16 @@
+import js from '@eslint/js';
+import globals from 'globals';
+
+/** @param {string} names */
+const readonly = (names) => Object.fromEntries(names.split(' ').map((name) => [name, 'readonly']));
+
+export default [
+  { ignores: ['**/node_modules/', 'target/'] },
+  js.configs.recommended,
+  { files: ['examples/shop/site/**', 'src/**'], languageOptions: { globals: globals.browser } },
+  { files: ['tests/**', 'scripts/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  {
+    files: ['examples/shop/flows/**'],
+    languageOptions: { globals: readonly('page context expect step secrets provide') },
+  },
+];
