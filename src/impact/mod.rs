@@ -1,9 +1,31 @@
 //! From a diff to the pages that it reaches.
 
+mod analysis;
+mod cache;
+mod change;
+mod evaluate;
+mod files;
+mod findings;
+mod frameworks;
+mod graph;
+mod paths;
+mod project;
+mod resolve;
+mod roles;
+mod routing;
+mod source;
+mod specs;
+mod title;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::Serialize;
 
+use self::cache::Cache;
+use self::files::Files;
+use self::frameworks::Site;
+use self::project::Project;
 use crate::error::Result;
 use crate::git::{Change, Snapshot};
 
@@ -47,6 +69,8 @@ pub(crate) struct App {
     pub(crate) client_routed: bool,
     /// Every page at the head.
     pub(crate) routes: Vec<Route>,
+    /// The request handlers that its framework finds by their paths.
+    pub(crate) endpoints: Vec<Route>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -136,26 +160,96 @@ pub(crate) struct AffectedEndpoint {
 }
 
 pub(crate) fn analyse(request: &Request) -> Result<Impact> {
-    let unknown = |change: &Change| FileImpact {
-        path: change.path.clone(),
-        effect: Effect::Unknown,
-        reason: "no page is known to load it".to_owned(),
-        inert: false,
-        fingerprints: Vec::new(),
+    let cache = Cache::open(request.cache, request.head);
+    let impact = {
+        let (base_files, head_files) = (Files::new(request.base, &cache), Files::new(request.head, &cache));
+        let (base, head) = (Project::new(&base_files), Project::new(&head_files));
+        let sites = frameworks::discover(&head, request.apps);
+        let base_sites = frameworks::discover(&base, request.apps);
+        let impact = analysis::run((&base, &base_sites), (&head, &sites), request.changes);
+        base_files.finish()?;
+        Impact { apps: sites.iter().map(App::of).collect(), notes: head_files.finish()?, ..impact }
     };
-    Ok(Impact { files: request.changes.iter().map(unknown).collect(), ..Impact::default() })
+    cache.save();
+    Ok(impact)
 }
 
 /// The apps of a revision, and their pages.
-pub(crate) fn discover(
-    _snapshot: &Snapshot,
-    _apps: &[DeclaredApp],
-    _cache: Option<&Path>,
-) -> Result<Vec<App>> {
-    Ok(Vec::new())
+pub(crate) fn discover(snapshot: &Snapshot, apps: &[DeclaredApp], cache: Option<&Path>) -> Result<Vec<App>> {
+    Ok(explain(snapshot, apps, cache, None)?.apps)
+}
+
+/// The apps of a revision and, given a file, all that a change to any part of it would reach.
+pub(crate) fn explain(
+    snapshot: &Snapshot,
+    apps: &[DeclaredApp],
+    cache: Option<&Path>,
+    path: Option<&str>,
+) -> Result<Impact> {
+    let cache = Cache::open(cache, snapshot);
+    let impact = {
+        let files = Files::new(snapshot, &cache);
+        let project = Project::new(&files);
+        let sites = frameworks::discover(&project, apps);
+        let impact =
+            path.and_then(|path| files.find(path)).map(|file| analysis::of_file((&project, &sites), file));
+        Impact {
+            apps: sites.iter().map(App::of).collect(),
+            notes: files.finish()?,
+            ..impact.unwrap_or_default()
+        }
+    };
+    cache.save();
+    Ok(impact)
 }
 
 /// The (path, symbol) pairs that both the branch and the base's `tip` have changed since `request.base`.
-pub(crate) fn overlap(_request: &Request, _tip: &Snapshot) -> Result<Vec<(String, String)>> {
-    Ok(Vec::new())
+pub(crate) fn overlap(request: &Request, tip: &Snapshot) -> Result<Vec<(String, String)>> {
+    let mut both = Vec::new();
+    for change in request.changes {
+        let path = change.old_path.as_ref().unwrap_or(&change.path);
+        let sides =
+            [(request.base, change.old.as_ref()), (request.head, change.new.as_ref()), (tip, tip.get(path))];
+        let ids = sides.map(|(_, file)| file.map(|file| file.id));
+        if ids[2] == ids[0] || ids[2] == ids[1] || roles::excuse(path).is_some() {
+            continue;
+        }
+        let mut versions = [const { BTreeMap::new() }; 3];
+        for (version, (snapshot, file)) in versions.iter_mut().zip(sides) {
+            let Some(file) = file else { continue };
+            let summary = source::summarise(&snapshot.content(file)?, source::Language::of(&file.path));
+            version.extend(
+                summary.symbols.iter().map(|symbol| (symbol.name.clone(), summary.fingerprint(symbol))),
+            );
+        }
+        let [base, ours, theirs] = &versions;
+        let names: BTreeSet<&String> = ours.keys().chain(theirs.keys()).collect();
+        let is_contested = |name: &&String| {
+            let (base, ours, theirs) = (base.get(*name), ours.get(*name), theirs.get(*name));
+            ours != base && theirs != base && ours != theirs
+        };
+        both.extend(names.into_iter().filter(is_contested).map(|name| (change.path.clone(), name.clone())));
+    }
+    Ok(both)
+}
+
+impl App {
+    fn of(site: &Site<'_>) -> Self {
+        let route = |pattern: &String, file| Route {
+            pattern: pattern.clone(),
+            file: site.project.path(file).to_owned(),
+        };
+        Self {
+            root: site.name().to_owned(),
+            framework: site.framework,
+            static_dir: site.static_dir.clone(),
+            client_routed: site.client_routed,
+            routes: site.pages.iter().map(|(pattern, page)| route(pattern, page.file)).collect(),
+            endpoints: site
+                .endpoints
+                .iter()
+                .map(|endpoint| route(&endpoint.pattern, endpoint.files[0]))
+                .collect(),
+        }
+    }
 }

@@ -1,0 +1,221 @@
+//! Joins request handlers to the code that calls them, by their URLs.
+
+use super::{Address, Graph, Node};
+use crate::impact::evaluate::{At, is_call_to};
+use crate::impact::files::FileId;
+use crate::impact::source::Value;
+use crate::impact::source::summary::{Handler, Literal, Symbol, Usage};
+use crate::impact::{frameworks, paths};
+
+impl Graph<'_> {
+    pub(super) fn callers(&self, address: &Address) -> Vec<Node> {
+        let wanted = segments(&address.pattern);
+        let literal = || wanted.iter().copied().filter(|segment| !segment.contains([':', '*']));
+        let telling: Vec<&str> =
+            literal().filter(|segment| !is_base(segment) || literal().all(is_base)).collect();
+        let site = self.sites.iter().find(|site| site.name() == address.app);
+        let siblings: Vec<Vec<&str>> = site
+            .iter()
+            .flat_map(|site| &site.endpoints)
+            .map(|endpoint| segments(&endpoint.pattern))
+            .collect();
+        let may_call = |file: FileId, symbol: &Symbol| {
+            let path = self.project.path(file);
+            // These name addresses in order to route them.
+            let routes = path.contains(".config.") || matches!(paths::stem(path), "middleware" | "proxy");
+            let own = symbol.part.as_ref().and_then(|part| part.handles.as_ref());
+            let owner = frameworks::owner(self.sites, path).map(|owner| &self.sites[owner]);
+            let is_foreign = owner.zip(site).is_some_and(|(owner, site)| {
+                owner.root != site.root && !site.pages.is_empty() && !owner.endpoints.is_empty()
+            });
+            let is_usable = move |literal: &&Literal| {
+                !routes
+                    && own.is_none_or(|own| own.path != literal.text)
+                    && !(is_foreign && literal.text.starts_with('/'))
+            };
+            symbol
+                .literals
+                .iter()
+                .filter(is_usable)
+                .filter_map(Call::of)
+                .filter(|call| call.method_fits(address))
+                .collect::<Vec<_>>()
+        };
+        let find = |test: &(dyn Fn(&Call) -> bool + Sync)| {
+            self.symbols_where(
+                self.project.all(),
+                |scan| telling.iter().any(|word| scan.may_mention(word)),
+                |file, symbol| may_call(file, symbol).iter().any(test),
+            )
+        };
+        let callers = find(&|call| {
+            // `/users/me` goes to its own handler, if it has one, rather than to `/users/:id`.
+            let is_beaten = |fit: Fit| {
+                siblings
+                    .iter()
+                    .filter_map(|other| call.fit(other))
+                    .any(|other| other.dropped == fit.dropped && other.absorbed < fit.absorbed)
+            };
+            call.fit(&wanted).is_some_and(|fit| !is_beaten(fit))
+        });
+        if callers.is_empty() { find(&|call| call.is_base_of(&wanted)) } else { callers }
+    }
+
+    /// A handler's addresses, under each prefix that its file is mounted at.
+    pub(crate) fn addresses(&self, file: FileId, handler: &Handler) -> Vec<Address> {
+        let path = self.project.path(file);
+        let package =
+            Some(self.project.resolver.packages.holding(path)).filter(|dir| !dir.is_empty()).unwrap_or(".");
+        let app = frameworks::owner(self.sites, path).map_or(package, |site| self.sites[site].name());
+        let address = |prefix: String| {
+            let pattern = frameworks::nested("", &format!("{prefix}/{}", handler.path));
+            Address { app: app.to_owned(), pattern, method: handler.method }
+        };
+        self.mounts(file, 3).into_iter().map(address).collect()
+    }
+
+    /// The prefixes in `app.use("/api", router)`, for the router that `file` exports.
+    fn mounts(&self, file: FileId, depth: usize) -> Vec<String> {
+        let mut mounts = Vec::new();
+        for importer in self
+            .index
+            .importers(file)
+            .into_iter()
+            .filter(|importer| depth > 0 && !self.is_only_a_test(importer.file))
+        {
+            for call in At::search(self.project, importer.file, |value| {
+                is_call_to(value, &["use", "route", "register"])
+            }) {
+                let calls = std::iter::successors(Some(call), |call| match call.value {
+                    Value::Call(callee, _) => {
+                        if let Value::Member(earlier, _) = &**callee {
+                            Some(call.with(earlier))
+                        } else {
+                            None
+                        }
+                    }
+                    _ => None,
+                });
+                for (_, arguments) in calls.filter_map(At::call) {
+                    let prefix = arguments
+                        .iter()
+                        .find_map(|argument| argument.field("prefix").unwrap_or(*argument).text());
+                    let is_it = |argument: &At<'_>| {
+                        argument.resolve().file == file || argument.resolve().module() == Some(file)
+                    };
+                    if arguments.iter().any(is_it) {
+                        let outer = self.mounts(importer.file, depth - 1);
+                        mounts.extend(
+                            outer
+                                .into_iter()
+                                .map(|outer| format!("{outer}/{}", prefix.as_deref().unwrap_or(""))),
+                        );
+                    }
+                }
+            }
+        }
+        if mounts.is_empty() { vec![String::new()] } else { mounts }
+    }
+}
+
+fn segments(path: &str) -> Vec<&str> {
+    path.split('/').filter(|segment| !segment.is_empty()).collect()
+}
+
+/// A segment that a client's base URL or a proxy usually accounts for.
+fn is_base(segment: &str) -> bool {
+    segment == "api" || segment.strip_prefix('v').is_some_and(|version| version.parse::<u8>().is_ok())
+}
+
+/// A string that may be the address of a request.
+struct Call {
+    segments: Vec<String>,
+    usage: Usage,
+    /// Whether something else may supply the start of the address.
+    is_partial: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Fit {
+    /// How many of the handler's first segments the call leaves to its base URL.
+    dropped: usize,
+    /// How many of the call's fixed segments the handler takes as parameters.
+    absorbed: usize,
+}
+
+impl Call {
+    fn of(literal: &Literal) -> Option<Self> {
+        let text = literal.text.split(['?', '#']).next()?;
+        let is_request = literal.usage != Usage::Other;
+        let (path, is_partial) = match text.split_once("://") {
+            Some((_, rest)) => {
+                let (host, path) = rest.split_once('/')?;
+                let may_be_ours = host.contains('*')
+                    || host.starts_with("localhost")
+                    || host.starts_with("127.")
+                    || path.starts_with("api/");
+                (may_be_ours.then_some(path)?, false)
+            }
+            None if text.starts_with('*') => (text.trim_start_matches('*'), true),
+            None if text.starts_with('/')
+                || text.contains('/') && is_request
+                || matches!(literal.usage, Usage::Request(Some(_))) =>
+            {
+                (text.trim_start_matches('.'), is_request)
+            }
+            None => return None,
+        };
+        let segments: Vec<String> = segments(path)
+            .into_iter()
+            .map(|segment| if segment.starts_with([':', '{']) { "*" } else { segment }.to_owned())
+            .collect();
+        let is_a_route = !is_request && path.contains(':');
+        (!is_a_route && segments.first().is_some_and(|first| first != "*")).then_some(Self {
+            segments,
+            usage: literal.usage,
+            is_partial,
+        })
+    }
+
+    fn method_fits(&self, address: &Address) -> bool {
+        !matches!((self.usage, address.method), (Usage::Request(Some(called)), Some(served)) if called != served)
+    }
+
+    fn fit(&self, handler: &[&str]) -> Option<Fit> {
+        let droppable = if self.is_partial {
+            handler.iter().take_while(|segment| !segment.contains([':', '*'])).count()
+        } else {
+            0
+        };
+        let proxied = self.segments.iter().take_while(|segment| is_base(segment)).count();
+        let ways =
+            (0..=droppable).map(|dropped| (dropped, 0)).chain((1..=proxied).map(|skipped| (0, skipped)));
+        ways.into_iter().find_map(|(dropped, skipped)| {
+            let (call, handler) = (&self.segments[skipped..], &handler[dropped..]);
+            // A call must name something of the handler's own, or every call would fit `/:id`.
+            let is_anchored = paths::fits(call.first()?, handler.first()?);
+            Some(Fit { dropped, absorbed: absorbed(call, handler).filter(|_| is_anchored)? })
+        })
+    }
+
+    /// `/api/trpc` for `/api/trpc/:procedure`: a client that completes the address itself.
+    fn is_base_of(&self, handler: &[&str]) -> bool {
+        let is_prefix =
+            self.segments.len() < handler.len() && self.segments.iter().zip(handler).all(|(a, b)| a == b);
+        is_prefix && !self.segments.iter().all(|segment| is_base(segment))
+    }
+}
+
+fn absorbed(call: &[String], handler: &[&str]) -> Option<usize> {
+    let mut absorbed = 0;
+    for (at, wanted) in handler.iter().enumerate() {
+        match call.get(at) {
+            _ if *wanted == "*" => return Some(absorbed + call.len().saturating_sub(at)),
+            None if wanted.ends_with('?') => {}
+            Some(given) if wanted.contains(':') => absorbed += usize::from(!given.contains('*')),
+            Some(given) if paths::fits(given, wanted) => {}
+            _ => return None,
+        }
+    }
+    (call.len() <= handler.len()).then_some(absorbed)
+}

@@ -1,0 +1,215 @@
+//! Recognises what a piece of syntax is for: a route, a handler, a side effect, a lazy import.
+
+use super::strings;
+use super::tree::Node;
+use crate::impact::source::summary::{AtLoad, Handler, Method};
+
+/// What a call does if it runs while its module loads, judged by its name.
+pub(super) fn at_load(call: Node<'_>) -> AtLoad {
+    const PURE: &[&str] = &[
+        "forwardRef",
+        "memo",
+        "lazy",
+        "dynamic",
+        "createContext",
+        "styled",
+        "css",
+        "keyframes",
+        "cva",
+        "tv",
+        "z",
+        "yup",
+        "gql",
+        "graphql",
+        "cache",
+        "require",
+        "import",
+        "Object",
+        "Array",
+        "Symbol",
+        "Map",
+        "Set",
+        "WeakMap",
+        "RegExp",
+        "Math",
+        "Number",
+        "String",
+        "JSON",
+        "Intl",
+        "Date",
+        "URL",
+        "InjectionToken",
+        "defineComponent",
+        "defineAsyncComponent",
+        "Component",
+        "Injectable",
+        "Directive",
+        "Pipe",
+        "NgModule",
+        "Input",
+        "Output",
+    ];
+    const VERBS: &[&str] = &[
+        "init",
+        "initialize",
+        "initialise",
+        "setup",
+        "start",
+        "register",
+        "install",
+        "subscribe",
+        "listen",
+        "mount",
+        "render",
+        "hydrate",
+        "enable",
+        "track",
+        "set",
+        "add",
+        "append",
+        "remove",
+        "on",
+        "observe",
+        "fetch",
+        "boot",
+        "bootstrap",
+        "patch",
+        "inject",
+        "customElement",
+    ];
+    let Some(callee) = call.callee() else { return AtLoad::Nothing };
+    let (first, last) = (callee.first_name(), callee.last_name());
+    let starts_with = |verb: &&str| {
+        let rest = last.trim_start_matches('$').strip_prefix(*verb);
+        rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    };
+    if PURE.contains(&first) || PURE.contains(&last) {
+        AtLoad::Nothing
+    } else if first == "customElements" || VERBS.iter().any(starts_with) {
+        AtLoad::Acts
+    } else {
+        AtLoad::Calls
+    }
+}
+
+/// A label for an object or a JSX element that looks like one entry of a route table.
+pub(super) fn route(node: Node<'_>) -> Option<String> {
+    const SHOWS: &[&str] = &[
+        "element",
+        "component",
+        "Component",
+        "components",
+        "lazy",
+        "loadComponent",
+        "loadChildren",
+        "redirect",
+        "redirectTo",
+        "loader",
+        "canActivate",
+    ];
+    let path = if node.kind() == "object" {
+        let has = |keys: &[&str]| node.children().any(|property| keys.contains(&property.key()));
+        let placed = has(&["path", "index", "getParentRoute"]);
+        let nests = node.property("children").is_some_and(|children| children.kind() == "array");
+        (placed && nests || (placed || nests) && has(SHOWS)).then(|| node.property("path"))?
+    } else {
+        let tag = node.field("open_tag").unwrap_or(node);
+        let attribute =
+            |name| tag.children().find(|child| child.kind() == "jsx_attribute" && child.key() == name);
+        let name = tag.field("name")?.last_name();
+        let is_route = name == "Route" || name.ends_with("Route") && attribute("path").is_some();
+        is_route.then(|| attribute("path").and_then(|path| path.children().last()))?
+    };
+    let path = path.map_or("(index)", |path| path.text().trim_matches(['"', '\'', '`', '{', '}']));
+    Some(format!("route {path}"))
+}
+
+/// A server's `app.get("/path", handler)`, as Express, Fastify, Hono and Koa spell it.
+pub(super) fn handler(call: Node<'_>) -> Option<Handler> {
+    let callee = call.callee().filter(|callee| callee.kind() == "member_expression")?;
+    let method = Method::named(callee.last_name());
+    if method.is_none() && callee.last_name() != "all" {
+        return None;
+    }
+    let path = strings::value(call.arguments().next()?).filter(|path| path.starts_with('/'))?;
+    let last = call.arguments().skip(1).last()?;
+    let receiver = callee.first_name().to_ascii_lowercase();
+    let serves =
+        ["app", "router", "server", "fastify", "hono", "routes"].iter().any(|end| receiver.ends_with(end));
+    let is_statement = call.parent().kind() == "expression_statement";
+    (serves && last.kind() != "object" || is_statement && last.is_function())
+        .then_some(Handler { method, path })
+}
+
+/// The specifiers that a call loads when it runs: `import()`, `require()` and their kin.
+pub(super) fn loaded_by(call: Node<'_>) -> Vec<String> {
+    let (Some(callee), Some(first)) = (call.callee(), call.arguments().next()) else { return Vec::new() };
+    let pattern = |node: Node<'_>| strings::pattern(node.bare(), &|_| None);
+    let mut specifiers = match callee.text() {
+        "import" | "require" if first.kind() == "ternary_expression" => {
+            first.children().skip(1).map(pattern).collect()
+        }
+        "import" | "require" => vec![pattern(first)],
+        "require.context" => vec![format!("{}/**", pattern(first))],
+        "import.meta.glob" | "import.meta.globEager" | "Astro.glob" => match first.kind() {
+            "array" => first.children().map(pattern).collect(),
+            _ => vec![pattern(first)],
+        },
+        "URL" if call.arguments().nth(1).is_some_and(|base| base.text() == "import.meta.url") => {
+            vec![crate::impact::source::beside(&pattern(first))]
+        }
+        _ => Vec::new(),
+    };
+    specifiers.retain(|specifier| !specifier.is_empty() && !specifier.starts_with(['*', '!']));
+    specifiers
+}
+
+/// The exports taken from an `import()` or a `require()`, where the code around it spells them out.
+pub(super) fn taken_from(call: Node<'_>) -> Option<Vec<&str>> {
+    let is_promise = match call.callee()?.text() {
+        "import" => true,
+        "require" => false,
+        _ => return None,
+    };
+    let user = call.wrapped().parent();
+    match user.kind() {
+        "await_expression" => taken_by(user.wrapped().parent()),
+        "member_expression" if is_promise && user.last_name() == "then" => {
+            let callback = user.parent().arguments().next().filter(|callback| callback.is_function())?;
+            let parameter = callback
+                .field("parameter")
+                .or_else(|| callback.field("parameters")?.first()?.field("pattern"))?;
+            if parameter.kind() != "identifier" {
+                return keys(parameter);
+            }
+            let is_module =
+                |node: &Node<'_>| node.kind().contains("identifier") && node.text() == parameter.text();
+            let uses = callback.field("body")?.descendants().filter(is_module);
+            let names: Option<Vec<_>> = uses.map(|module| taken_by(module.parent())).collect();
+            names.map(|names| names.concat())
+        }
+        _ if is_promise => None,
+        _ => taken_by(user),
+    }
+    .filter(|names| !names.is_empty())
+}
+
+fn taken_by(user: Node<'_>) -> Option<Vec<&str>> {
+    match user.kind() {
+        "member_expression" => Some(vec![user.last_name()]),
+        "variable_declarator" => keys(user.field("name")?),
+        _ => None,
+    }
+}
+
+fn keys(pattern: Node<'_>) -> Option<Vec<&str>> {
+    let keys: Vec<&str> = pattern.children().map(Node::key).collect();
+    let plain = keys.iter().all(|key| !key.is_empty() && !key.starts_with('['));
+    (pattern.kind() == "object_pattern" && plain).then_some(keys)
+}
+
+/// The name of the decorator whose options hold this property, as `Component` holds `selector`.
+pub(super) fn decorator_of(property: Node<'_>) -> Option<&str> {
+    let call = property.parent().parent().parent();
+    (call.parent().kind() == "decorator").then(|| call.callee().map(Node::last_name)).flatten()
+}

@@ -1,0 +1,162 @@
+//! The value of string literals and JSX text, and what a string is used for.
+
+use super::tree::Node;
+use crate::impact::source::summary::{Method, Usage};
+
+/// The value of a string, or of a template without substitutions.
+pub(super) fn value(node: Node<'_>) -> Option<String> {
+    let is_string =
+        node.kind() == "string" || node.kind() == "template_string" && !node.has("template_substitution");
+    let inner = node.text().get(1..node.text().len().checked_sub(1)?).filter(|_| is_string)?;
+    Some(if node.parent().kind() == "jsx_attribute" {
+        html_escape::decode_html_entities(inner).into_owned()
+    } else {
+        unescape(inner)
+    })
+}
+
+/// Undoes the escapes that a choice of quotes calls for. The others keep their spelling.
+fn unescape(raw: &str) -> String {
+    let mut text = String::with_capacity(raw.len());
+    let mut letters = raw.chars();
+    while let Some(letter) = letters.next() {
+        match (letter == '\\').then(|| letters.next()).flatten() {
+            Some(quote @ ('\'' | '"' | '`')) => text.push(quote),
+            Some(other) => text.extend(['\\', other]),
+            None => text.push(letter),
+        }
+    }
+    text
+}
+
+/// JSX text as React sees it: lines are trimmed where they meet, and joined by one space.
+pub(super) fn jsx_text(raw: &str) -> String {
+    let last = raw.matches('\n').count();
+    let lines = raw.split('\n').enumerate().map(|(number, mut line)| {
+        if number > 0 {
+            line = line.trim_start_matches([' ', '\t']);
+        }
+        if number < last { line.trim_end_matches([' ', '\t']) } else { line }
+    });
+    let kept: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
+    html_escape::decode_html_entities(&kept.join(" ")).into_owned()
+}
+
+pub(super) fn is_sum(node: Node<'_>) -> bool {
+    node.kind() == "binary_expression" && node.has("+")
+}
+
+/// A string, template or sum as one pattern, with `*` for whatever `constant` does not know.
+pub(super) fn pattern(node: Node<'_>, constant: &dyn Fn(&str) -> Option<String>) -> String {
+    let inner = |child: Node<'_>| pattern(child.bare(), constant);
+    match node.kind() {
+        "string" => value(node).unwrap_or_default(),
+        "string_fragment" | "escape_sequence" => node.text().to_owned(),
+        "template_string" | "template_substitution" => node.children().map(inner).collect(),
+        "binary_expression" if is_sum(node) => node.children().map(inner).collect(),
+        "identifier" => constant(node.text()).unwrap_or_else(|| "*".to_owned()),
+        _ => "*".to_owned(),
+    }
+}
+
+/// The expression that takes `node`'s value as its own, such as the ternary that it is a branch of.
+fn outermost(node: Node<'_>) -> Node<'_> {
+    let (node, parent) = (node.wrapped(), node.wrapped().parent());
+    let passes = match parent.kind() {
+        "ternary_expression" | "jsx_expression" => true,
+        "arrow_function" => node.role() == "body",
+        "array" => parent.first() == Some(node),
+        "binary_expression" => !is_sum(parent) && node.role() == "right",
+        _ => false,
+    };
+    if passes { outermost(parent) } else { node }
+}
+
+pub(super) fn is_argument(node: Node<'_>) -> bool {
+    outermost(node).parent().kind() == "arguments"
+}
+
+pub(super) fn usage(node: Node<'_>) -> Usage {
+    let node = outermost(node);
+    let parent = node.parent();
+    match parent.kind() {
+        "arguments" => argument_usage(parent.parent(), node),
+        "pair" if names_an_address(parent.key()) => Usage::Request(method_option(parent.parent())),
+        "variable_declarator" | "public_field_definition" | "jsx_attribute"
+            if names_an_address(parent.key()) =>
+        {
+            Usage::Request(None)
+        }
+        _ => Usage::Other,
+    }
+}
+
+fn names_an_address(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let of_a_page = ["redirect", "return", "callback", "back"].iter().any(|start| name.starts_with(start));
+    !of_a_page && ["url", "uri", "endpoint", "action", "query", "api"].iter().any(|end| name.ends_with(end))
+}
+
+fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
+    const NOT_REQUESTS: &[&str] = &[
+        "push",
+        "replace",
+        "navigate",
+        "navigateTo",
+        "navigateByUrl",
+        "goto",
+        "redirect",
+        "permanentRedirect",
+        "prefetch",
+        "revalidatePath",
+        "startsWith",
+        "endsWith",
+        "includes",
+        "split",
+        "match",
+        "test",
+        "useMatch",
+        "matchPath",
+        "generatePath",
+        "createFileRoute",
+        "renderUrl",
+        "href",
+        "log",
+        "error",
+        "warn",
+    ];
+    let name = call.callee().map_or("", Node::last_name);
+    let mut earlier = call.arguments().take_while(|other| other.start() < argument.start());
+    let method = match (earlier.next(), earlier.next()) {
+        _ if NOT_REQUESTS.contains(&name) => return Usage::Other,
+        (None, _) => Method::named(name).or_else(|| method_after(call, name)),
+        (Some(first), None) => value(first).and_then(|method| Method::named(&method)),
+        _ => return Usage::Other,
+    };
+    Usage::Request(method)
+}
+
+/// The method that the options after the address give, or that `fetch` assumes without any.
+fn method_after(call: Node<'_>, name: &str) -> Option<Method> {
+    match call.arguments().nth(1) {
+        Some(options) => method_option(options),
+        None => (name == "fetch").then_some(Method::Get),
+    }
+}
+
+fn method_option(options: Node<'_>) -> Option<Method> {
+    let object = Some(options).filter(|options| options.kind() == "object")?;
+    Method::named(&value(object.property("method")?)?)
+}
+
+/// Whether a JSX attribute's value is, by the attribute's name, shown to the user.
+pub(super) fn is_label(node: Node<'_>) -> bool {
+    let parent = outermost(node).parent();
+    parent.kind() == "jsx_element"
+        || parent.kind() == "jsx_attribute" && matches!(parent.key(), "label" | "heading" | "text")
+        || parent.kind() == "jsx_attribute" && parent.key() == "title" && is_component(parent.parent())
+}
+
+fn is_component(tag: Node<'_>) -> bool {
+    tag.field("name").is_some_and(|name| name.text().starts_with(char::is_uppercase))
+}

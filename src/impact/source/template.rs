@@ -1,0 +1,174 @@
+//! What a page or a component's template shows, uses and links to.
+
+use indexmap::IndexSet;
+
+use super::markup::{self, Tag, Token};
+use super::summary::{Literal, Method, Usage};
+
+#[derive(Default)]
+pub(super) struct Template<'s> {
+    /// Its markup, without comments and without white space that no browser shows.
+    pub tokens: String,
+    /// Its tags, its attributes' names, and the words of its expressions.
+    pub names: IndexSet<String>,
+    /// The files that it loads by URL.
+    pub urls: Vec<String>,
+    pub literals: Vec<Literal>,
+    pub texts: Vec<String>,
+    /// Its `<script>` and `<style>` elements.
+    pub blocks: Vec<(Tag<'s>, &'s str)>,
+}
+
+pub(super) fn read(source: &str) -> Template<'_> {
+    let mut template = Template::default();
+    // CSS can make any white space visible, but then the file nearly always says so.
+    let exact = ["<pre", "<textarea", "pre-wrap", "pre-line", "white-space", "whitespace-pre", "`"]
+        .iter()
+        .any(|sign| source.contains(sign));
+    let mut text = String::new();
+    let mut braces_deep = 0;
+    for token in markup::tokens(source) {
+        if !matches!(token, Token::Text(_)) {
+            template.text(&std::mem::take(&mut text), exact, &mut braces_deep);
+        }
+        match token {
+            Token::Text(piece) => text.push_str(piece),
+            Token::Close(name) => template.tokens.extend(["</", name, ">"]),
+            Token::Open(tag) => template.tag(&tag),
+            Token::Raw(tag, contents) => {
+                template.tag(&tag);
+                template.blocks.push((tag, contents));
+            }
+        }
+    }
+    template.text(text.trim_end(), exact, &mut braces_deep);
+    template
+}
+
+impl Template<'_> {
+    fn text(&mut self, text: &str, exact: bool, braces_deep: &mut usize) {
+        let shown = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        if exact || text.contains('{') && text.contains(['\'', '"']) {
+            self.tokens.push_str(text);
+        } else {
+            // Vue drops a gap between tags if it holds a line break, and keeps it otherwise.
+            let gap = |there: bool| {
+                if !there || self.tokens.is_empty() {
+                    ""
+                } else if shown.is_empty() && text.contains('\n') {
+                    "\n"
+                } else {
+                    " "
+                }
+            };
+            let is_space = |letter: char| letter.is_ascii_whitespace();
+            self.tokens.extend([gap(text.starts_with(is_space)), &shown, gap(text.ends_with(is_space))]);
+        }
+        // Angular's `@if (a | pipe) {` holds an expression outside braces.
+        if *braces_deep > 0 || text.contains(['{', '@']) {
+            self.expression(text);
+        }
+        let mut prose = String::new();
+        for letter in shown.chars().chain(['\n']) {
+            match letter {
+                '{' | '\n' => {
+                    let piece = std::mem::take(&mut prose);
+                    if piece.contains(char::is_alphabetic)
+                        && !piece.contains(['@', '='])
+                        && !piece.starts_with("<!")
+                    {
+                        self.texts.push(html_escape::decode_html_entities(piece.trim()).into_owned());
+                    }
+                    *braces_deep += usize::from(letter == '{');
+                }
+                '}' => *braces_deep = braces_deep.saturating_sub(1),
+                _ if *braces_deep == 0 => prose.push(letter),
+                _ => {}
+            }
+        }
+    }
+
+    fn tag(&mut self, tag: &Tag<'_>) {
+        self.tokens.extend(["<", tag.name]);
+        self.names.extend(tag.name.split('.').next().map(str::to_owned));
+        for &(key, value) in &tag.attributes {
+            self.tokens.extend(["\0", key, "\0", value]);
+            let name = key.trim_matches(['[', ']', '(', ')', '*']);
+            self.names.extend(name.split(['.', ':', '|']).map(str::to_owned));
+            let is_code = key.starts_with([':', '@', '#', '[', '(', '*'])
+                || key.starts_with("v-")
+                || key.starts_with("on");
+            for code in [key, value].into_iter().filter(|code| is_code || code.contains('{')) {
+                self.expression(code);
+            }
+            if !is_code {
+                self.attribute(tag, &key.to_ascii_lowercase(), value);
+            }
+        }
+        self.tokens.push_str(if tag.closed { "/>" } else { ">" });
+    }
+
+    fn attribute(&mut self, tag: &Tag<'_>, key: &str, value: &str) {
+        let loads = match key {
+            "src" | "poster" | "srcset" | "data" | "data-src" | "xlink:href" => true,
+            "href" => {
+                ["link", "use", "image"].iter().any(|name| tag.is(name))
+                    && !matches!(
+                        tag.attribute("rel"),
+                        Some("canonical" | "alternate" | "next" | "prev" | "prefetch")
+                    )
+            }
+            _ => false,
+        };
+        if key == "style" {
+            self.urls.extend(super::style::read(value, false).urls);
+        } else if key == "class" || key == "is" {
+            self.names.extend(value.split_whitespace().map(str::to_owned));
+        } else if loads && !value.contains('{') {
+            let candidates = if key == "srcset" {
+                value.split(',').filter_map(|source| source.split_whitespace().next()).collect()
+            } else {
+                vec![value]
+            };
+            self.urls.extend(candidates.into_iter().filter_map(super::local_url));
+        } else if value.contains(['/', '.']) {
+            let usage = match key.strip_prefix("hx-") {
+                Some(method) => Usage::Request(Method::named(method)),
+                None if key.ends_with("action") => Usage::Request(None),
+                None => Usage::Other,
+            };
+            self.literal(value, usage);
+        }
+    }
+
+    fn expression(&mut self, code: &str) {
+        let words = code
+            .split(|letter| !super::scan::is_word(letter) && letter != '$')
+            .filter(|word| !word.is_empty());
+        // Svelte reads the store `a` as `$a`.
+        self.names.extend(words.flat_map(|word| [word, word.trim_start_matches('$')]).map(str::to_owned));
+        for quote in ['\'', '"', '`'] {
+            for string in code.split(quote).skip(1).step_by(2) {
+                self.literal(
+                    string,
+                    if string.starts_with('/') && code.contains("etch(") {
+                        Usage::Request(None)
+                    } else {
+                        Usage::Other
+                    },
+                );
+            }
+        }
+    }
+
+    fn literal(&mut self, value: &str, usage: Usage) {
+        let mut pieces = value.split('{');
+        let mut text = pieces.next().unwrap_or("").trim_end_matches('$').to_owned();
+        for (_, after) in pieces.filter_map(|piece| piece.rsplit_once('}')) {
+            text.extend(["*", after.trim_end_matches('$')]);
+        }
+        if text.len() < 400 && text.contains(char::is_alphanumeric) && !text.contains(char::is_whitespace) {
+            self.literals.push(Literal { text, usage });
+        }
+    }
+}
