@@ -13,7 +13,7 @@ mod yaml;
 pub(crate) use check::Check;
 pub(crate) use map::{Allow, App, Hosts, Map, Page, Tests, Workflow};
 pub(crate) use paths::{Globs, join};
-pub(crate) use policy::{Policy, PrePush};
+pub(crate) use policy::{DifferenceKind, Policy, PrePush};
 pub(crate) use settings::Settings;
 pub(crate) use validate::NEEDS_NOTHING;
 pub(crate) use values::Priority;

@@ -55,6 +55,17 @@ enum LowRisk {
     P2,
 }
 
+/// A way in which a workflow can look different here and on the base.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DifferenceKind {
+    Outline,
+    Pixels,
+    Requests,
+    Console,
+    Layout,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum PrePush {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attempt, Manifest};
+use super::{Attempt, Differences, Manifest};
 use crate::config::Priority;
 
 pub(crate) const RESULTS_FILE: &str = "results.json";
@@ -84,6 +84,8 @@ pub(crate) struct WorkflowResult {
     pub(crate) first_attempt: Option<Attempt>,
     /// The same workflow on the base, whose evidence is in `BASE_DIR`.
     pub(crate) on_base: Option<OnBase>,
+    /// What users see here and did not on the base. None where the two were not compared.
+    pub(crate) differences: Option<Differences>,
     /// Why it has not run, or why it counts as flaky.
     pub(crate) note: Option<String>,
     pub(crate) files: Manifest,
