@@ -36,4 +36,28 @@ const approaching = new IntersectionObserver(
   },
   { rootMargin: '2000px' },
 );
-document.querySelectorAll('.hunk, .excerpt, .script').forEach((block) => approaching.observe(block));
+document.querySelectorAll('.hunk:not(.prose), .excerpt, .script').forEach((block) => approaching.observe(block));
+
+/** @param {HTMLElement} message the stretch in which the expected and the received value differ is marked */
+function markMismatch(message) {
+  const found = /^Expected[^:\n]*: +(.+)\nReceived[^:\n]*: +(.+)$/dm.exec(message.textContent);
+  if (!found) return;
+  const [expected, received] = [found[1], found[2]].map((value) => value.match(/[\p{L}\p{N}]+|./gsu));
+  const takeShared = (at) => {
+    let length = 0;
+    while (expected.length && expected.at(at) === received.at(at)) {
+      length += expected.splice(at, 1)[0].length;
+      received.splice(at, 1);
+    }
+    return length;
+  };
+  const [head, tail] = [takeShared(0), takeShared(-1)];
+  for (const [group, className] of [[2, 'received'], [1, 'expected']]) {
+    const range = new Range();
+    range.setStart(message.firstChild, found.indices[group][0] + head);
+    range.setEnd(message.firstChild, found.indices[group][1] - tail);
+    range.surroundContents(Object.assign(document.createElement('mark'), { className }));
+  }
+}
+
+document.querySelectorAll('.message').forEach(markMismatch);
