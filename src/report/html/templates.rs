@@ -22,6 +22,7 @@ const SCRIPT: &str = concat!(
 pub(in crate::report) fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
     environment.set_loader(|name| Ok(TEMPLATES.get_file(name).and_then(|file| file.contents_utf8())));
+    environment.set_undefined_behavior(minijinja::UndefinedBehavior::Chainable);
     // Control characters are spelled out: in a diff, they could make a line read as another.
     environment.set_formatter(|out, state, value| match value.as_str().filter(|_| !value.is_safe()) {
         Some(text) => Ok(out.write_str(&html_escape::encode_quoted_attribute(&text::printable(text)))?),

@@ -79,6 +79,7 @@ fn an_error_is_listed_however_much_was_logged_before_it() {
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 24,
+        failure_persistence: None,
         rng_seed: proptest::test_runner::RngSeed::Fixed(7),
         ..ProptestConfig::default()
     })]
