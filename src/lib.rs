@@ -28,6 +28,8 @@ mod report;
 mod daemon;
 mod verify;
 
+mod hooks;
+
 mod cli;
 
 pub use cli::main;

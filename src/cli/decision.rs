@@ -3,9 +3,10 @@
 use serde_json::json;
 
 use super::options::Revisions;
-use super::{Exit, Output};
+use super::{Exit, Output, sign};
 use crate::error::{Error, Result};
 use crate::home::Home;
+use crate::hooks::signed::{Signer, with_sign};
 use crate::ledger::{DecisionKind, Ledger};
 use crate::report::style::{COMMAND, GOOD, paint};
 use crate::verify::Case;
@@ -21,6 +22,9 @@ pub(super) struct Target {
     /// Undo it
     #[arg(long)]
     revoke: bool,
+    /// Also sign it with your SSH key, in a git note, for a server's pre-receive hook
+    #[arg(long)]
+    sign: bool,
     #[command(flatten)]
     revisions: Revisions,
 }
@@ -54,6 +58,8 @@ pub(super) fn decide(
     }
     let verb = kind.verb();
     let case = Case::new(target.revisions.compare()?)?;
+    let signer = target.sign.then(|| Signer::of(&case.comparison.repo)).transpose()?;
+    let to_type = |command: String| if target.sign { with_sign(&command) } else { command };
     let digest = case.digest_for(kind).to_owned();
     if let Some(typed) = target.digest.filter(|typed| !digest.starts_with(typed)) {
         return Err(not_current(&case, kind, &typed));
@@ -79,18 +85,21 @@ pub(super) fn decide(
                 output.report(&document(false), || {
                     format!(
                         "Nothing was recorded.\nnext: {}",
-                        paint(COMMAND, format!("a person runs `{command}` in a terminal"))
+                        paint(COMMAND, to_type(format!("a person runs `{command}` in a terminal")))
                     )
                 })?;
                 return Ok(Exit::Waiting);
             }
         }
     }
+    if let Some(signer) = signer {
+        sign::announce(&signer.decision(&case, kind, reason.clone())?, output);
+    }
     let ledger = Ledger::open(&case.comparison.home)?;
     ledger.decide(kind, &case.decision(kind, reason)?)?;
     let locks = case.comparison.locks()?;
     let case = Case { locks, ..case };
-    let next = case.status(&ledger, &case.consent(&ledger)?, None)?.next;
+    let next = to_type(case.status(&ledger, &case.consent(&ledger)?, None)?.next);
     let next = if next.is_empty() { next } else { format!("\nnext: {}", paint(COMMAND, next)) };
     output.report(&document(true), || format!("{} {digest}{next}", paint(GOOD, kind.past_tense())))?;
     Ok(Exit::Passed)
@@ -125,6 +134,7 @@ fn revoke(kind: DecisionKind, target: Target, output: Output) -> Result<Exit> {
         }
     };
     let revoked = ledger.revoke(kind, &digest)? > 0;
+    let revoked = sign::revoke(kind, &digest, target.sign, output)? || revoked;
     output.report(
         &json!({ "version": 1, "decision": kind.verb(), "digest": digest, "revoked": revoked }),
         || format!("{digest} {} {}.", if revoked { "is no longer" } else { "was not" }, kind.past_tense()),

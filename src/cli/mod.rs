@@ -4,6 +4,7 @@ mod approve;
 mod decision;
 mod demo;
 mod doctor;
+mod hook;
 mod init;
 mod internal;
 mod locks;
@@ -13,6 +14,7 @@ mod plan;
 mod routes;
 mod run;
 mod session;
+mod sign;
 mod status;
 mod stop;
 mod unlock;
@@ -47,6 +49,7 @@ enum Command {
     Verify(verify::Args),
     Status(status::Args),
     Locks(locks::Args),
+    Hook(hook::Args),
     Routes(routes::Args),
     Why(why::Args),
     Run(run::Args),
@@ -93,6 +96,7 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Verify(args) => verify::run(args, output),
         Command::Status(args) => status::run(args, output),
         Command::Locks(args) => locks::run(args, output),
+        Command::Hook(args) => hook::run(args, output),
         Command::Routes(args) => routes::run(args, output),
         Command::Why(args) => why::run(args, output),
         Command::Run(args) => run::run(args, output),

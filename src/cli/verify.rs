@@ -4,8 +4,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use super::options::{Revisions, web_url};
-use super::{Exit, Output, plan, status};
+use super::{Exit, Output, plan, sign, status};
 use crate::error::Result;
+use crate::hooks::signed::{self, Signer};
 use crate::ledger::Ledger;
 use crate::report::verdict;
 use crate::verify::{Case, Options, Shard};
@@ -39,10 +40,13 @@ pub(super) struct Args {
     /// Show the browser
     #[arg(long)]
     headed: bool,
+    /// Sign the result with your SSH key, in a git note, for a server's pre-receive hook
+    #[arg(long, conflicts_with_all = ["base_url", "all"])]
+    sign: bool,
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
-    let Args { revisions, out, only, base_url, shard, all, repeat, jobs, headed } = args;
+    let Args { revisions, out, only, base_url, shard, all, repeat, jobs, headed, sign } = args;
     let comparison = revisions.compare()?;
     let case = if all { Case::of_all(comparison) } else { Case::new(comparison) }?;
     if !repeat.is_empty()
@@ -52,9 +56,14 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     }
     let ledger = Ledger::open(&case.comparison.home)?;
     let consent = case.consent(&ledger)?;
+    let signer = sign.then(|| Signer::of(&case.comparison.repo)).transpose()?;
+    let (case, consent) = if sign { signed::add_decisions(case, consent)? } else { (case, consent) };
     let options = Options { out, only, shard, repeat, base_url, jobs: jobs.map(usize::from), headed };
-    let results =
+    let mut results =
         case.verify(&ledger, &consent, &options, &|event| output.progress(&verdict::progress(&event)))?;
+    if let Some(signer) = signer {
+        sign::results(&signer, &case, &mut results, output)?;
+    }
 
     let gate = case.gate(&consent);
     let awaits_a_person = (!gate.is_approved() && consent.waiver.is_none()) || gate.findings.blocking > 0;

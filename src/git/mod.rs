@@ -1,13 +1,20 @@
 //! Revisions and the working tree as read-only snapshots, and the diff between two of them.
 
+mod command;
 mod diff;
 mod export;
+mod lineage;
+mod merging;
+mod notes;
 mod objects;
+mod quarantine;
 mod repo;
 mod snapshot;
 mod worktree;
 
 pub(crate) use diff::{Change, ChangeKind, diff, line_diff};
+pub(crate) use merging::Incoming;
+pub(crate) use quarantine::Quarantine;
 pub(crate) use repo::{Repo, Revision};
 pub(crate) use snapshot::{File, Mode, Snapshot};
 

@@ -25,13 +25,21 @@ pub(crate) struct Revision {
 impl Repo {
     /// The repository around the current folder, or the one that `GIT_DIR` names.
     pub(crate) fn discover() -> Result<Self> {
+        Self::discover_and(|_| Ok(()))
+    }
+
+    /// As `discover`, with a chance to change where objects are read from.
+    pub(super) fn discover_and(
+        adjust: impl FnOnce(&mut gix::ThreadSafeRepository) -> Result<()>,
+    ) -> Result<Self> {
         let here = std::env::current_dir()?;
-        let shared =
+        let mut shared =
             gix::ThreadSafeRepository::discover_with_environment_overrides(&here).map_err(|error| {
                 Error::git(format!("{} is not in a git repository that can be read", here.display()))
                     .note(error.to_string())
                     .hint("change to your project's folder, or run `git init`")
             })?;
+        adjust(&mut shared)?;
         Self::new(shared)
     }
 

@@ -207,7 +207,7 @@ impl Reader<'_> {
     }
 }
 
-fn mode_of(mode: IndexMode) -> Mode {
+pub(super) fn mode_of(mode: IndexMode) -> Mode {
     match mode {
         IndexMode::FILE_EXECUTABLE => Mode::Executable,
         IndexMode::SYMLINK => Mode::Symlink,

@@ -2,6 +2,7 @@
 
 mod browser;
 mod gate;
+mod hooks;
 mod impact;
 mod layers;
 mod locks;

@@ -130,6 +130,11 @@ impl TestRepo {
         terminal::run(self.program(BINARY).args(args), answer)
     }
 
+    /// As `answering`, for a line of shell.
+    pub(crate) fn typing(&self, line: &str, answer: &str) -> Ran {
+        terminal::run(self.program("sh").args(["-c", line]), answer)
+    }
+
     #[track_caller]
     pub(crate) fn approve(&self) {
         self.answering("y", ["approve"]).exits(0);
