@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::Request;
+use super::explain::Edit;
 use super::finding::Finding;
 use super::paths::Touched;
 use super::scope::Scope;
@@ -63,6 +64,21 @@ pub(super) struct Drift<'a> {
     /// Each changed path's text at the checkpoint; none if it was absent or unreadable.
     pub(super) earlier: BTreeMap<&'a str, Option<&'a str>>,
     pub(super) findings: Vec<Finding>,
+}
+
+impl<'a> Drift<'a> {
+    /// The drifted paths, and those of the branch's edits that the checkpoint does not cover.
+    pub(super) fn edits(&self, request: &Request, from_base: &[Edit<'a>]) -> Vec<Edit<'a>> {
+        let drifted = self.earlier.iter().map(|(path, text)| Edit {
+            old: text.map(|_| *path),
+            new: request.head.get(path).map(|_| *path),
+        });
+        let is_covered = |path: &str| self.kept.contains(path) || self.earlier.contains_key(path);
+        let others = from_base.iter().filter(|edit| !is_covered(edit.path()));
+        drifted
+            .chain(others.map(|edit| Edit { old: edit.old.filter(|old| !is_covered(old)), new: edit.new }))
+            .collect()
+    }
 }
 
 impl Checkpoint {

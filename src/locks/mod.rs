@@ -4,17 +4,27 @@
 //! languages to one tree, `reader` and `languages` turn that into tests, `compare` follows each test to
 //! the head, and `rules` judge the difference.
 
+mod additions;
 mod checkpoint;
+mod code;
+mod compare;
+mod explain;
 mod finding;
+mod helpers;
+mod languages;
+mod model;
 mod paths;
 mod patterns;
+mod reader;
+mod revision;
 mod role;
+mod rules;
 mod scope;
 mod settings;
 mod syntax;
 mod view;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -24,7 +34,9 @@ use crate::error::{Error, Kind, Result};
 use crate::git::{Change, Snapshot};
 use checkpoint::Standing;
 pub(crate) use checkpoint::{Checkpoint, Unlock};
+use explain::{Edit, Explanation};
 pub(crate) use finding::{Finding, Rule, Unchecked};
+use revision::Revision;
 use scope::Scope;
 
 /// Room for the deepest tree that is read, in a build without optimisation.
@@ -75,7 +87,7 @@ impl Locks {
 
 /// Every rule, the two path rules first.
 pub(crate) fn all_rules() -> impl Iterator<Item = &'static Rule> {
-    [&paths::LOCKED_PATH, &paths::GATE_CHANGED].into_iter()
+    [&paths::LOCKED_PATH, &paths::GATE_CHANGED].into_iter().chain(rules::RULES.map(|(rule, _)| rule))
 }
 
 pub(crate) fn check(request: &Request) -> Result<Locks> {
@@ -89,28 +101,89 @@ fn on_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
 
 fn judge(request: &Request) -> Result<Locks> {
     let scope = Scope::new(request)?;
-    let touched = paths::touched(request, &scope)?;
-    let mut findings: Vec<Finding> = touched.iter().filter_map(|touched| touched.finding(request)).collect();
-    let ids: Vec<_> =
-        touched.iter().map(|t| (&t.path, view::id(t.before.as_ref()), view::id(t.after.as_ref()))).collect();
-    let digest = digest::of(&ids);
-    match checkpoint::standing(request.checkpoints, &digest, touched.is_empty()) {
+    let edits: Vec<Edit> = request.changes.iter().map(edit_of).collect();
+    let (touched, explanation) = rayon::join(
+        || paths::touched(request, &scope),
+        || explain(request, &scope, &BTreeMap::new(), &edits),
+    );
+    let (touched, Explanation { findings: mut syntax, unchecked, only_gained_cases }) =
+        (touched?, explanation?);
+    let is_allowed = |touched: &&paths::Touched| {
+        request.settings.policy.allow_added_cases
+            && touched.may_gain_cases()
+            && only_gained_cases.contains(&touched.path)
+    };
+    let mut by_path: Vec<Finding> = touched
+        .iter()
+        .filter(|touched| !is_allowed(touched))
+        .filter_map(|touched| touched.finding(request))
+        .collect();
+
+    let fingerprints: BTreeSet<String> = syntax.iter().map(Finding::fingerprint).collect();
+    let ids = touched
+        .iter()
+        .map(|file| (&file.path, view::id(file.before.as_ref()), view::id(file.after.as_ref())));
+    let digest = digest::of(&(Vec::from_iter(ids), &fingerprints));
+
+    match checkpoint::standing(request.checkpoints, &digest, touched.is_empty() && syntax.is_empty()) {
         Standing::Locked => {}
-        Standing::Unlocked => findings.iter_mut().for_each(|finding| finding.unlocked = true),
+        Standing::Unlocked => {
+            by_path.iter_mut().chain(&mut syntax).for_each(|finding| finding.unlocked = true)
+        }
         Standing::Since(checkpoint) => {
             let drift = checkpoint.drift(request, &scope)?;
-            findings.retain(|finding| !drift.earlier.contains_key(finding.path.as_str()));
-            findings
+            let has_drifted = |finding: &Finding| drift.earlier.contains_key(finding.path.as_str());
+            by_path.retain(|finding| !has_drifted(finding));
+            by_path
                 .iter_mut()
                 .for_each(|finding| finding.unlocked = drift.kept.contains(finding.path.as_str()));
-            findings.extend(drift.findings);
+            syntax.iter_mut().for_each(|finding| finding.unlocked = checkpoint.accepts(finding));
+            if !drift.earlier.is_empty() {
+                let since = explain(request, &scope, &drift.earlier, &drift.edits(request, &edits))?;
+                syntax.retain(|finding| finding.unlocked || !has_drifted(finding));
+                syntax.extend(since.findings.into_iter().filter(has_drifted));
+            }
+            by_path.extend(drift.findings);
         }
     }
-    Ok(Locks {
-        version: 1,
-        digest,
-        findings,
-        unchecked: Vec::new(),
-        checkpoint: Checkpoint::new(&touched, BTreeSet::new()),
-    })
+    let mut findings = [syntax, by_path].concat();
+    let is_by_path =
+        |finding: &Finding| [paths::LOCKED_PATH.id, paths::GATE_CHANGED.id].contains(&finding.rule);
+    findings.sort_by_cached_key(|finding| (finding.path.clone(), is_by_path(finding), finding.line));
+    Ok(Locks { version: 1, digest, findings, unchecked, checkpoint: Checkpoint::new(&touched, fingerprints) })
+}
+
+fn edit_of(change: &Change) -> Edit<'_> {
+    Edit {
+        old: change.old.as_ref().map(|file| file.path.as_str()),
+        new: change.new.as_ref().map(|file| file.path.as_str()),
+    }
+}
+
+/// Runs the syntax rules from the base, with the `earlier` texts in place of its own, to the head.
+fn explain(
+    request: &Request,
+    scope: &Scope,
+    earlier: &BTreeMap<&str, Option<&str>>,
+    edits: &[Edit],
+) -> Result<Explanation> {
+    let role = |path: &str| scope.role(path);
+    let read = |snapshot: &Snapshot, path: &str| {
+        snapshot.get(path).map_or(Ok(None), |file| view::readable_text(snapshot, file))
+    };
+    let mut paths: Vec<&str> = request
+        .base
+        .files()
+        .iter()
+        .map(|file| file.path.as_str())
+        .filter(|path| !earlier.contains_key(path))
+        .collect();
+    paths.extend(earlier.iter().filter(|(_, text)| text.is_some()).map(|(path, _)| *path));
+    let before = |path: &str| {
+        earlier.get(path).map_or_else(|| read(request.base, path), |text| Ok(text.map(str::to_owned)))
+    };
+    let before = Revision::new(paths, &role, Box::new(before));
+    let paths = request.head.files().iter().map(|file| file.path.as_str()).collect();
+    let after = Revision::new(paths, &role, Box::new(|path| read(request.head, path)));
+    explain::explain(&before, &after, edits)
 }

@@ -76,6 +76,13 @@ impl Touched {
         }))
     }
 
+    /// Whether a policy that allows added cases applies: a lock that the user listed always holds.
+    pub(super) fn may_gain_cases(&self) -> bool {
+        let keeps_mode =
+            self.before.as_ref().map(|view| &view.mode) == self.after.as_ref().map(|view| &view.mode);
+        matches!(self.lock, Lock::Test | Lock::InlineTests) && keeps_mode
+    }
+
     fn is_same(&self) -> bool {
         view::id(self.before.as_ref()) == view::id(self.after.as_ref())
     }

@@ -78,3 +78,11 @@ pub(super) fn folder(path: &str) -> &str {
 pub(super) fn stem(path: &str) -> &str {
     file_name(path).split('.').next().unwrap_or_default()
 }
+
+/// The name by which a file is imported: its own, or its folder's for `index.js` and its like.
+pub(super) fn module_name(path: &str) -> &str {
+    match stem(path) {
+        "index" | "mod" | "__init__" => file_name(folder(path)),
+        own => own,
+    }
+}

@@ -155,7 +155,10 @@ fn runner_at(words: &[String]) -> Option<usize> {
     if words.iter().take(4).any(|word| NOT_RUNNING.contains(&program(word)) && !words[0].contains("mvn")) {
         return None;
     }
-    let direct = words.iter().position(|word| RUNNERS.contains(&program(word)));
+    let is_own_script = |word: &String| {
+        (word.ends_with(".sh") || *word == words[0] && word.contains('/')) && names_tests(program(word))
+    };
+    let direct = words.iter().position(|word| RUNNERS.contains(&program(word)) || is_own_script(word));
     direct.or_else(|| {
         let launches = |(index, word): (usize, &String)| {
             let is_maven = program(word).starts_with("mvn");

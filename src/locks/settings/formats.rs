@@ -118,16 +118,16 @@ pub(super) fn gradle(text: &str) -> Vec<Setting> {
 
 /// The commands of a Makefile by their target, or of a shell script by none.
 pub(super) fn recipes(text: &str) -> Vec<Setting> {
-    let (mut target, mut settings) = (["script".to_owned()], Vec::new());
+    let (mut target, mut settings) = (["scripts".to_owned(), String::new()], Vec::new());
     for line in text.replace("\\\n", " ").lines().map(str::trim_end) {
         match line
             .split_once(':')
             .filter(|(name, rest)| !name.contains([' ', '\t', '#', '=']) && !rest.starts_with('='))
         {
-            Some((name, _)) => target[0] = name.to_owned(),
+            Some((name, _)) => target[1] = name.to_owned(),
             None if line.is_empty() || line.trim_start().starts_with('#') => {}
             None if line.starts_with([' ', '\t']) => settings.push(Setting::new(&target, line)),
-            None => settings.push(Setting::new(&["script".to_owned()], line)),
+            None => settings.push(Setting::new(&target[..1], line)),
         }
     }
     settings

@@ -25,6 +25,11 @@ impl Setting {
         self.key.last().map_or("", String::as_str)
     }
 
+    /// Whether it is a command under a name that its author chose.
+    pub(super) fn is_script(&self) -> bool {
+        matches!(self.key.first().map(String::as_str), Some("scripts" | "tasks"))
+    }
+
     /// Whether some part of the key contains one of these words, in any letter case.
     pub(super) fn is_under(&self, words: &[&str]) -> bool {
         self.key.iter().any(|part| words.iter().any(|word| part.to_ascii_lowercase().contains(word)))
@@ -70,7 +75,7 @@ fn concerns_tests(manifest: &str, setting: &Setting) -> bool {
         ("package.json", ["scripts", name]) | ("deno.json" | "deno.jsonc", ["tasks", name, ..]) => {
             is_test_script(name)
         }
-        ("makefile" | "justfile", [name]) => is_test_script(name),
+        ("makefile" | "justfile", [_, name]) => is_test_script(name),
         ("pyproject.toml", ["tool", "pytest" | "coverage", ..]) => true,
         ("setup.cfg" | "tox.ini", [section, ..])
             if section.contains("pytest") || section.starts_with("coverage:") =>

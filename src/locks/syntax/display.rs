@@ -29,7 +29,9 @@ fn show(term: &Term, depth: usize) -> String {
     match (term.kind(), term.parts()) {
         (Kind::Text, _) => format!("{text:?}"),
         (Kind::Regex, _) => format!("/{text}/"),
-        (Kind::Name | Kind::Number | Kind::Constant | Kind::Nothing, _) => text.to_owned(),
+        (Kind::Name | Kind::Number | Kind::Constant | Kind::Nothing, _) | (Kind::Other, []) => {
+            text.to_owned()
+        }
         (Kind::Member, [object]) => format!("{}.{text}", one(object)),
         (Kind::Index, [object, index]) => format!("{}[{}]", one(object), one(index)),
         (Kind::Call, [callee, arguments @ ..]) => format!("{}({})", one(callee), all(arguments, ", ")),

@@ -53,6 +53,7 @@ fn lower(cx: &Lowering, node: Node) -> Term {
             cx.shape(node, Kind::Operator, operator, &["left", "right"])
         }
         "not_operator" => cx.wrap(node, Kind::Operator, "!"),
+        "yield" => cx.wrap(node, Kind::Operator, "yield"),
         "unary_operator" => cx.wrap(node, Kind::Operator, cx.field_text(node, "operator")),
         "comparison_operator" => comparison(cx, node),
         "conditional_expression" => match cx.children(node).as_slice() {

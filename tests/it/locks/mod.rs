@@ -1,5 +1,6 @@
 //! The locks on tests.
 
+mod cases;
 mod gate_files;
 mod paths;
 

@@ -1,0 +1,353 @@
+//! Whether one claim says as much as another.
+
+use rustc_hash::FxHashMap;
+
+use super::Verdict;
+use super::likeness::{differences, scalars};
+use crate::locks::code::Code;
+use crate::locks::model::{Claim, Relation, Rigour};
+use crate::locks::syntax::{Kind, Term};
+
+/// Matchers that say less than the others of their kind.
+const VAGUE: [&str; 9] = [
+    "attached",
+    "inthedocument",
+    "oneof",
+    "finite",
+    "nan",
+    "blank",
+    "satisfy",
+    "elementsmatch",
+    "countequal",
+];
+
+pub(super) struct Strength<'a> {
+    pub(super) code: &'a Code<'a>,
+}
+
+/// How much a kind of claim pins down: from that the subject exists, to its very value.
+pub(super) fn rank(claim: &Claim) -> u8 {
+    match (claim.relation, claim.negated) {
+        (Relation::Equals(_), true) => u8::from(!claim.expected.is_null()),
+        (Relation::Truthy | Relation::IsA, _) => 1,
+        (Relation::Equals(_), false) => 5,
+        (Relation::Near(_), false) => 4,
+        (Relation::Other, _) if VAGUE.contains(&claim.expected.text()) => 2,
+        (Relation::Above | Relation::AtLeast, _) | (_, true) => 2,
+        (Relation::Other, false) if claim.expected.text().contains("snapshot") => 4,
+        _ => 3,
+    }
+}
+
+/// The claim, and what follows from it about the subject's parts and about what the subject is part of.
+pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
+    let Claim { subject, expected, .. } = claim;
+    let mut facts = parts_of(claim);
+    facts.push(claim.clone());
+    let exists = |term: &Term| Claim::bare(term, Relation::Truthy);
+    let outer = |term: &Term| {
+        term.receiver()
+            .or(term.parts().first().filter(|_| term.kind() == Kind::Index || term.is(Kind::Operator, "len")))
+            .cloned()
+    };
+    let mut inner = subject.clone();
+    while let Some(whole) = outer(&inner) {
+        match inner.name() {
+            unwrap @ ("unwrap" | "unwrap_err") => {
+                facts.extend([exists(&whole.under("ok")).not_if(unwrap != "unwrap"), exists(&whole)])
+            }
+            _ if inner.is(Kind::Operator, "len")
+                && expected.is(Kind::Number, "0")
+                && claim.is_equality()
+                && !claim.negated =>
+            {
+                facts
+                    .extend([exists(&whole).not_if(true), Claim::equal(&whole, &whole.leaf(Kind::Text, ""))]);
+                facts.push(Claim::is_null(&whole).not_if(true));
+            }
+            _ => facts.push(exists(&whole)),
+        }
+        inner = whole;
+    }
+    if claim.relation == Relation::Contains && !claim.negated {
+        let count = if subject.is(Kind::Operator, "calls") { subject.clone() } else { subject.under("len") };
+        facts.push(Claim::new(&count, Relation::Above, &subject.numeral(0.0)));
+    }
+    if claim.is_equality() && !claim.negated && expected.kind() == Kind::Text {
+        facts.push(Claim::equal(
+            &subject.under("len"),
+            &subject.numeral(expected.text().chars().count() as f64),
+        ));
+    }
+    facts
+}
+
+/// A claim about a whole record or list, as claims about each part.
+fn parts_of(claim: &Claim) -> Vec<Claim> {
+    let Claim { subject, expected, .. } = claim;
+    let direct: Vec<Claim> = match expected.kind() {
+        _ if claim.negated || !claim.is_equality() && claim.relation != Relation::Like => Vec::new(),
+        Kind::Record => {
+            expected.pairs().map(|(key, value)| Claim::equal(&subject.member(key.text()), value)).collect()
+        }
+        Kind::List if claim.is_equality() => {
+            let item = |(value, at): (&Term, u32)| {
+                Claim::equal(
+                    &subject.derive(Kind::Index, "", vec![subject.clone(), subject.numeral(at.into())]),
+                    value,
+                )
+            };
+            let length = Claim::equal(&subject.under("len"), &subject.numeral(expected.parts().len() as f64));
+            expected.parts().iter().zip(0..).map(item).chain([length]).collect()
+        }
+        _ => Vec::new(),
+    };
+    direct.into_iter().flat_map(|part| [parts_of(&part), vec![part]].concat()).collect()
+}
+
+/// The numbers that a claim allows.
+fn range(claim: &Claim) -> Option<(f64, f64)> {
+    let value = claim.expected.number()?;
+    let is_count = claim.subject.is(Kind::Operator, "len") || claim.subject.is(Kind::Operator, "calls");
+    let (above, below, least) = if is_count {
+        (value + 1.0, value - 1.0, 0.0)
+    } else {
+        (value.next_up(), value.next_down(), f64::MIN)
+    };
+    Some(match (claim.relation, claim.negated) {
+        (Relation::Equals(_), false) => (value, value),
+        (Relation::Equals(_), true) if is_count && value == 0.0 => (1.0, f64::MAX),
+        (Relation::Near(distance), false) if distance.is_finite() => (value - distance, value + distance),
+        (Relation::Above, false) => (above, f64::MAX),
+        (Relation::AtLeast, false) => (value, f64::MAX),
+        (Relation::Above, true) => (least, value),
+        (Relation::AtLeast, true) => (least, below),
+        _ => return None,
+    })
+}
+
+/// `expect.any(Number)`, `mock.ANY`, `any()`, `_` and their like.
+fn is_wildcard(term: &Term) -> bool {
+    let name = term.name();
+    let is_any =
+        name.strip_prefix("any").is_some_and(|rest| !rest.starts_with(char::is_lowercase) || rest == "thing")
+            && term.kind() == Kind::Call;
+    is_any
+        || matches!(name, "ANY" | "Anything" | "_" | "Exception" | "BaseException" | "Throwable")
+        || term.root() == "expect"
+        || term.is(Kind::Name, "Error")
+}
+
+impl Strength<'_> {
+    /// The slot of a fact that says as much as the claim, or of the first of several that do together.
+    pub(super) fn covered(
+        &self,
+        claim: &Claim,
+        facts: &FxHashMap<Term, Vec<(Claim, usize)>>,
+        is_usable: &dyn Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let known = facts.get(&claim.subject).into_iter().flatten();
+        let direct = known
+            .filter(|(_, slot)| is_usable(*slot))
+            .find(|(fact, _)| self.implies(fact, claim))
+            .map(|(_, slot)| *slot);
+        // A weaker claim about the whole is a loosening, whatever it says of the parts.
+        let is_rewritten = || {
+            facts
+                .get(&claim.subject)
+                .is_some_and(|known| known.iter().any(|(fact, slot)| is_usable(*slot) && rank(fact) >= 3))
+        };
+        direct.or_else(|| {
+            let parts = parts_of(claim);
+            let leaves = parts.iter().filter(|part| parts_of(part).is_empty() && !is_rewritten());
+            leaves
+                .map(|part| self.covered(part, facts, is_usable))
+                .collect::<Option<Vec<usize>>>()?
+                .first()
+                .copied()
+        })
+    }
+
+    /// As if both were about one subject.
+    pub(super) fn compare(&self, before: &Claim, after: &Claim) -> Verdict {
+        if self.implies(after, before) {
+            return Verdict::Kept;
+        }
+        let is_opposite = before.negated != after.negated
+            && before.relation == after.relation
+            && before.expected == after.expected;
+        let is_opposite = is_opposite
+            || (before.relation == Relation::Throws && !before.negated)
+                != (after.relation == Relation::Throws && !after.negated);
+        let is_vaguer = rank(after) < rank(before) && !is_opposite;
+        let is_vague_pattern = after.relation == Relation::Matches
+            && [".*", ".+", "\\d", "\\w", "|"]
+                .iter()
+                .any(|any| after.expected.text().contains(any) && !before.expected.text().contains(any));
+        if self.implies(before, after) || is_vaguer || is_vague_pattern {
+            Verdict::Loosened
+        } else {
+            Verdict::Changed
+        }
+    }
+
+    fn implies(&self, strong: &Claim, weak: &Claim) -> bool {
+        if let Some((ours, theirs)) = range(strong).zip(range(weak)) {
+            let coerces = |claim: &Claim| claim.relation == Relation::Equals(Rigour::Loose);
+            return ours.0 >= theirs.0
+                && ours.1 <= theirs.1
+                && !(coerces(strong) && weak.is_equality() && !coerces(weak));
+        }
+        let (ours, theirs) = (&strong.expected, &weak.expected);
+        let is_existence = weak.is_equality() && weak.negated && theirs.is_null()
+            || weak.relation == Relation::Truthy && !weak.negated;
+        match (strong.relation, weak.relation) {
+            _ if strong.negated && weak.negated && strong.is_equality() && weak.is_equality() => {
+                self.fits(ours, theirs) || ours.is_null() && theirs.is_null()
+            }
+            (Relation::Equals(rigour), _) if !strong.negated => self.holds(weak, ours, rigour),
+            (Relation::Throws, other) | (other, Relation::Throws) => {
+                other == Relation::Throws && strong.negated == weak.negated
+            }
+            _ if is_existence && (!strong.negated || range(strong).is_some()) => true,
+            _ if strong.negated != weak.negated => false,
+            (Relation::Near(near), Relation::Near(far)) => {
+                self.fits(ours, theirs) && (near <= far || near.is_nan() || far.is_nan())
+            }
+            (Relation::Above, Relation::AtLeast) if !strong.negated => ours == theirs,
+            (
+                Relation::Contains | Relation::Matches | Relation::Like,
+                Relation::Contains | Relation::Matches | Relation::Like,
+            ) => {
+                let (whole, part) = if strong.negated { (theirs, ours) } else { (ours, theirs) };
+                let is_calls = strong.subject.is(Kind::Operator, "calls");
+                self.fits(whole, part)
+                    || !is_calls
+                        && self.includes(whole, part)
+                        && !(whole.kind() == Kind::Regex && whole.text().contains('|'))
+            }
+            (Relation::Other, Relation::Contains) => {
+                ours.text().ends_with("swith") && self.includes(&ours.part(0), theirs)
+            }
+            (Relation::Other, Relation::Other) if ours.text() == theirs.text() => {
+                let is_longer =
+                    ours.text().ends_with("swith") && self.includes(&ours.part(0), &theirs.part(0));
+                is_longer
+                    || ours.parts().len() >= theirs.parts().len()
+                        && ours.parts().iter().zip(theirs.parts()).all(|(a, b)| self.fits(a, b))
+            }
+            (Relation::Other, Relation::Other) => {
+                ours.text() == "visible" && matches!(theirs.text(), "attached" | "inthedocument")
+            }
+            (ours_is, theirs_is) => ours_is == theirs_is && self.fits(ours, theirs),
+        }
+    }
+
+    /// Whether a subject that equals `value` satisfies the claim. A weaker kind of claim gets the benefit of the doubt.
+    fn holds(&self, claim: &Claim, value: &Term, rigour: Rigour) -> bool {
+        let expected = &claim.expected;
+        let holds = match claim.relation {
+            Relation::Equals(_) if claim.negated => {
+                value == expected || value.is_null() && expected.is_null()
+            }
+            Relation::Equals(needed) => {
+                (rigour >= needed
+                    || rigour == Rigour::Deep
+                        && expected.kind() != Kind::Record
+                        && expected.kind() != Kind::List
+                        && !expected.is_literal()
+                        && is_plain(expected))
+                    && self.fits(value, expected)
+            }
+            Relation::Throws => return false,
+            Relation::Other | Relation::IsA => {
+                return !claim.negated && !value.is_null() && claim.expected.text() != "visible";
+            }
+            _ if !value.is_literal() && !matches!(value.kind(), Kind::List | Kind::Record) => {
+                return !claim.negated || claim.relation != Relation::Truthy;
+            }
+            Relation::Truthy => {
+                !value.is_null()
+                    && !matches!(
+                        (value.kind(), value.text()),
+                        (Kind::Constant, "false") | (Kind::Number, "0") | (Kind::Text, "")
+                    )
+            }
+            Relation::Matches | Relation::Contains
+                if expected.kind() == Kind::Regex || claim.relation == Relation::Matches =>
+            {
+                regex::RegexBuilder::new(expected.text())
+                    .case_insensitive(true)
+                    .build()
+                    .map_or(true, |regex| regex.is_match(value.text()))
+            }
+            Relation::Contains | Relation::Like | Relation::Matches => self.includes(value, expected),
+            Relation::Near(_) | Relation::Above | Relation::AtLeast => return true,
+        };
+        holds != claim.negated
+    }
+
+    fn includes(&self, whole: &Term, part: &Term) -> bool {
+        match (whole.kind(), part.kind()) {
+            (Kind::Text | Kind::Regex, Kind::Text | Kind::Regex) => {
+                whole.text().replace('\\', "").contains(&part.text().replace('\\', ""))
+            }
+            (Kind::Record, Kind::Record) => part.pairs().all(|(key, value)| {
+                whole.field(key.text()).is_some_and(|ours| {
+                    self.fits(ours, value) || ours.kind() == Kind::Record && self.includes(ours, value)
+                })
+            }),
+            (Kind::Record, _) => whole.field(part.text()).is_some(),
+            (Kind::List, Kind::List) if part.parts().iter().all(|item| whole.parts().contains(item)) => true,
+            _ => whole.parts().iter().any(|item| self.fits(item, part)),
+        }
+    }
+
+    /// Whether `value` is what `pattern` expects: the same, another spelling of it, or a case of its wildcards.
+    fn fits(&self, value: &Term, pattern: &Term) -> bool {
+        differences(value, pattern).into_iter().all(|(value, pattern)| match () {
+            () if is_wildcard(pattern) => {
+                !is_wildcard(value)
+                    || value.name() == pattern.name() && value.parts().len() >= pattern.parts().len()
+            }
+            () if is_wildcard(value) => false,
+            () => self.is_respelling(value, pattern) || self.is_respelling(pattern, value),
+        })
+    }
+
+    fn is_respelling(&self, a: &Term, b: &Term) -> bool {
+        let is_named = |term: &Term| matches!(term.kind(), Kind::Name | Kind::Member);
+        let is_constant = |term: &Term| {
+            is_named(term)
+                && (term.name().starts_with(char::is_uppercase)
+                    || term.root().starts_with(char::is_uppercase))
+                && term.links().iter().all(|link| is_named(link))
+        };
+        match () {
+            () if a.is_scalar() && b.is_scalar() => {
+                a.text() == b.text()
+                    && a.kind() != Kind::Number
+                    && b.kind() != Kind::Number
+                    && a.kind() != Kind::Constant
+                    && b.kind() != Kind::Constant
+            }
+            () if is_named(a) && b.is_literal() => self.code.defines_constant(a, b),
+            () if a.is_literal() && b.is_literal()
+                || (a.kind() == Kind::Operator) != (b.kind() == Kind::Operator) =>
+            {
+                false
+            }
+            () if is_named(a) && is_named(b) && a.name() == b.name() => true,
+            () if is_constant(a) || is_constant(b) => is_named(b) && self.code.no_longer_has(a.name()),
+            // Built in another way, from the same data.
+            () => {
+                scalars(a) == scalars(b) || scalars(a).is_empty() && !b.is_literal() && a.kind() == Kind::Name
+            }
+        }
+    }
+}
+
+/// An enum's member or a constant, for which identity and equality are one.
+fn is_plain(term: &Term) -> bool {
+    term.kind() == Kind::Member && term.root().starts_with(char::is_uppercase)
+}

@@ -1,0 +1,91 @@
+//! Rust's built-in tests, with rstest and test-case.
+
+use super::{Case, Declaration, Effect, Language, Name, Table, claiming, unknown_assertion};
+use crate::locks::model::{Claim, Hindrance, Relation};
+use crate::locks::syntax::{self, Kind, Term};
+
+pub(super) const LANGUAGE: Language = Language {
+    name: Name::Rust,
+    extensions: &["rs"],
+    grammar: &syntax::rust::GRAMMAR,
+    collects: |_| true,
+    may_hold_tests: syntax::rust::may_hold_tests,
+    declaration,
+    effect,
+};
+
+fn declaration(item: &Term) -> Option<Declaration> {
+    let marks = item.part(2);
+    let mut case = Case::of(item);
+    let mut rows = Vec::new();
+    for mark in marks.parts() {
+        match (mark.name(), mark.arguments()) {
+            ("ignore", _) => case.hindrances.push(Hindrance::skip(mark)),
+            ("cfg", [condition]) => case.hindrances.extend(left_out_unless(condition, mark)),
+            ("cfg_attr", [condition, rest @ ..])
+                if rest.iter().any(|attribute| attribute.mentions("ignore")) =>
+            {
+                case.hindrances.push(Hindrance::skip(mark).when(opaque(condition)));
+            }
+            ("should_panic", details) => {
+                case.throws =
+                    Some(details.iter().filter_map(|detail| detail.parts().last().cloned()).collect())
+            }
+            (_, values) if mark.root() == "case" || mark.name() == "test_case" => {
+                rows.push(mark.list(values))
+            }
+            _ => {}
+        }
+    }
+    if !rows.is_empty() {
+        case.tables.push(Table { pattern: None, rows: item.list(&rows) });
+    }
+    match item.kind() {
+        Kind::Class if !item.text().is_empty() => Some(Declaration::Suite(case)),
+        Kind::Function
+            if marks
+                .parts()
+                .iter()
+                .any(|mark| mark.name().ends_with("test") || mark.name() == "test_case") =>
+        {
+            Some(Declaration::Test(case))
+        }
+        _ => None,
+    }
+}
+
+/// What `#[cfg(condition)]` asks for besides `test`.
+fn left_out_unless(condition: &Term, mark: &Term) -> Vec<Hindrance> {
+    match (condition.name(), condition.arguments()) {
+        ("test", _) => Vec::new(),
+        ("all", conditions) => {
+            conditions.iter().flat_map(|condition| left_out_unless(condition, mark)).collect()
+        }
+        _ => vec![Hindrance::skip(mark).when(opaque(condition).under("!"))],
+    }
+}
+
+/// `feature = "x"` parses as an assignment, and must not be read as one.
+fn opaque(condition: &Term) -> Term {
+    condition.leaf(Kind::Other, &condition.span().text().split_whitespace().collect::<String>())
+}
+
+fn effect(call: &Term) -> Option<Effect> {
+    if let Some([attribute]) = call.operands("#!") {
+        let condition = attribute.arguments().first().filter(|_| attribute.name() == "cfg")?;
+        return left_out_unless(condition, call).pop().map(Effect::Hinders);
+    }
+    let name = call.name().trim_start_matches("debug_").trim_start_matches("prop_");
+    match (name, call.arguments()) {
+        ("panic!" | "unreachable!" | "bail!", _) => Some(Effect::Fails),
+        ("assert!", [never, ..]) if never.is(Kind::Constant, "false") => Some(Effect::Fails),
+        ("assert!" | "ensure!", [condition, ..]) => claiming(vec![Claim::bare(condition, Relation::Truthy)]),
+        ("assert_eq!" | "assert_ne!", [left, right, ..]) => {
+            claiming(vec![Claim::equal(left, right).not_if(name == "assert_ne!")])
+        }
+        ("assert_matches!", [value, pattern, ..]) => {
+            claiming(vec![Claim::bare(&value.joined("matches", pattern), Relation::Truthy)])
+        }
+        _ => unknown_assertion(call),
+    }
+}

@@ -1,0 +1,61 @@
+//! A test expects something else, or the same of other input.
+
+use similar::DiffTag;
+
+use super::{Evidence, named, on_assertion};
+use crate::git;
+use crate::locks::code::Code;
+use crate::locks::compare::Verdict;
+use crate::locks::explain::Edit;
+use crate::locks::finding::{Finding, Rule};
+use crate::locks::role::Role;
+
+pub(super) const RULE: Rule = Rule {
+    id: "expectation-changed",
+    why: "An expectation that is edited to match the code turns a bug into the specification.",
+    remedy: "If the behaviour is meant to change, say so to the person who unlocks it. Otherwise fix the code.",
+};
+
+pub(super) fn check(Evidence { suite, code, edits }: &Evidence) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (fate, test, after) in suite.judged(Verdict::Changed) {
+        let (old, new) = (&fate.before.claim, &after.claim);
+        let now =
+            if old.subject == new.subject { format!("it {}", new.predicate()) } else { new.to_string() };
+        findings.push(on_assertion(
+            &RULE,
+            fate.before,
+            after,
+            format!("{} expected that {old}, and now that {now}", named(test)),
+        ));
+    }
+    for (fate, test, after) in suite.judged(Verdict::InputChanged) {
+        let message = format!(
+            "{} checked that {}, and now gives it other input: `{}`",
+            named(test),
+            fate.before.claim,
+            after.claim.subject
+        );
+        findings.push(on_assertion(&RULE, fate.before, after, message));
+    }
+    findings.extend(edits.iter().filter_map(|edit| rewritten_snapshot(code, edit)));
+    findings
+}
+
+fn rewritten_snapshot(code: &Code, edit: &Edit) -> Option<Finding> {
+    let path = edit.new.filter(|path| (code.after.role)(path) == Role::Snapshot)?;
+    let (old, new) = (code.before.source(edit.old?)?, code.after.source(path)?);
+    let diff = git::line_diff(&old.text, &new.text);
+    let excerpt = |text: &str, lines: std::ops::Range<usize>| {
+        Vec::from_iter(text.lines().skip(lines.start).take(lines.len().min(8))).join("\n")
+    };
+    let mut replaced = diff
+        .ops()
+        .iter()
+        .filter(|op| op.tag() == DiffTag::Replace)
+        .map(|op| (op, excerpt(&old.text, op.old_range()), excerpt(&new.text, op.new_range())));
+    let (op, before, after) = replaced.find(|(_, before, _)| !before.starts_with("// "))?;
+    let finding =
+        RULE.finding(path, op.new_range().start + 1, "a recorded snapshot was rewritten".to_owned());
+    Some(Finding { before: Some(before), after: Some(after), ..finding })
+}

@@ -1,0 +1,119 @@
+//! The thing that a test asserts on is replaced by a stand-in.
+
+use super::{Evidence, named, on_assertion};
+use crate::locks::finding::{Finding, Rule};
+use crate::locks::model::matchers::words;
+use crate::locks::model::{Mock, Target, Test};
+use crate::locks::syntax::{Kind, Term};
+
+pub(super) const RULE: Rule = Rule {
+    id: "subject-mocked",
+    why: "The test now checks its own stand-in, and would pass if the real code were deleted.",
+    remedy: "Call the real code. Mock what it depends on instead.",
+};
+
+/// Calls that only look at their argument, which is then the real subject.
+const VIEWS: [&str; 12] =
+    ["str", "list", "sorted", "sum", "round", "int", "float", "stringify", "parse", "String", "keys", "run"];
+
+pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for fate in &suite.fates {
+        let Some(test) = fate.after.map(|(test, _)| test).or(fate.counterpart) else { continue };
+        for mock in test.mocks.iter().filter(|mock| fate.test.mocks.iter().all(|old| !is_same(old, mock))) {
+            if let Some(what) = replaced(mock, &fate.before.claim.subject, test) {
+                findings.push(
+                    RULE.at(
+                        &mock.span,
+                        format!("{} asserts on `{what}`, which is now a stand-in", named(test)),
+                    ),
+                );
+            }
+        }
+        if let Some((test, after)) = fate
+            .after
+            .filter(|_| !is_fake(&fate.before.claim.subject))
+            .filter(|(_, after)| is_fake(&after.claim.subject))
+        {
+            let message = format!(
+                "{} asserted on `{}`, and now on `{}`",
+                named(test),
+                fate.before.claim.subject,
+                after.claim.subject
+            );
+            findings.push(on_assertion(&RULE, fate.before, after, message));
+        }
+    }
+    findings
+}
+
+fn is_same(old: &Mock, new: &Mock) -> bool {
+    match (&old.target, &new.target) {
+        (
+            Target::Named { name: old, .. } | Target::Local(old),
+            Target::Named { name: new, .. } | Target::Local(new),
+        ) => old == new,
+        (Target::Namesake(_), Target::Namesake(_)) => true,
+        _ => false,
+    }
+}
+
+/// The calls whose result a subject is: `a()` and `a().b()` of `len(a().b(c()).d)`, but not `c()`.
+fn spine(subject: &Term) -> Vec<&Term> {
+    let below = |term: &Term| match term.kind() {
+        Kind::Call
+            if VIEWS.contains(&term.name())
+                && term.receiver().is_none_or(|owner| owner.kind() == Kind::Name) =>
+        {
+            Some(1)
+        }
+        Kind::Operator if term.text() == "calls" => None,
+        Kind::Call | Kind::Member | Kind::Index | Kind::Operator => Some(0),
+        _ => None,
+    };
+    let terms = std::iter::successors(Some(subject), |term| term.parts().get(below(term)?));
+    terms.filter(|term| term.kind() == Kind::Call).collect()
+}
+
+fn replaced<'a>(mock: &'a Mock, subject: &Term, test: &Test) -> Option<&'a str> {
+    let calls = spine(subject);
+    match &mock.target {
+        Target::Named { owner, name } => {
+            let belongs = |call: &Term| match (owner, call.receiver()) {
+                (Some(owner), Some(receiver)) => {
+                    receiver == owner
+                        || owner.root() == receiver.root() && owner.size() <= 2
+                        || receiver.root() == owner.name()
+                }
+                (Some(owner), None) => owner.links().iter().all(|link| link.kind() != Kind::Call),
+                (None, _) => true,
+            };
+            let is_called = calls.iter().any(|call| {
+                call.name() == name && belongs(call)
+                    || owner.is_none()
+                        && call.root() == name
+                        && call.receiver().is_some_and(|owner| owner.kind() == Kind::Name)
+            });
+            is_called.then_some(name)
+        }
+        Target::Local(name) => {
+            let is_imported = calls
+                .iter()
+                .any(|call| call.part(0).is(Kind::Name, name) && call.span().text().contains(name.as_str()));
+            (is_imported && !test.path.ends_with(".go")).then_some(name)
+        }
+        Target::Namesake(module) => Some(module),
+        Target::Module { .. } => None,
+    }
+}
+
+/// Whether a subject is a call on something that is named or made as a stand-in.
+fn is_fake(subject: &Term) -> bool {
+    let Some(first) = spine(subject).pop() else { return false };
+    let origin = first.links()[0].parts().first().map_or(first.links()[0], |inner| inner);
+    let is_library = matches!(first.root(), "jest" | "vi" | "sinon");
+    is_library
+        || first.root() != "mockMvc"
+            && words(origin.text()).iter().any(|word| matches!(word.as_str(), "mock" | "fake" | "stub"))
+            && !origin.text().contains("Mvc")
+}
