@@ -19,6 +19,7 @@ mod status;
 mod stop;
 mod unlock;
 mod verify;
+mod view;
 mod waive;
 mod why;
 
@@ -57,6 +58,7 @@ enum Command {
     Init(init::Args),
     Doctor(doctor::Args),
     Demo(demo::Args),
+    View(view::Args),
     Stop(stop::Args),
     #[command(hide = true)]
     Internal(internal::Args),
@@ -104,6 +106,7 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Init(args) => init::run(args, output),
         Command::Doctor(args) => doctor::run(args, output),
         Command::Demo(args) => demo::run(args, output),
+        Command::View(args) => view::run(args, output),
         Command::Stop(args) => stop::run(args, output),
         Command::Internal(args) => internal::run(args, output),
     }

@@ -1,6 +1,8 @@
 //! Approvals, attempts and actions, keyed by content. Rows are ordered by id, never by the clock.
 
+mod catalogue;
 mod decisions;
+mod pruning;
 mod runs;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +11,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+pub(crate) use catalogue::{Listed, WorkflowSummary};
 pub(crate) use decisions::{Decision, DecisionKind};
 pub(crate) use runs::{Outcome, Run, RunKey};
 

@@ -51,3 +51,22 @@ CREATE TABLE reviews (
     body TEXT NOT NULL,
     PRIMARY KEY (repo, branch, round)
 );
+
+-- Every run and browser session, as `view` lists them. No verdict depends on this table.
+CREATE TABLE catalogue (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    -- Null once the evidence is pruned, or a later run has taken its folder.
+    dir TEXT UNIQUE,
+    -- diffproof chose the folder, and so may delete it.
+    managed INTEGER NOT NULL,
+    -- Null for a browser session.
+    repo TEXT,
+    branch TEXT,
+    at TEXT NOT NULL,
+    -- JSON, once it has ended.
+    summary TEXT,
+    -- A JSON array.
+    tags TEXT NOT NULL DEFAULT '[]',
+    note TEXT NOT NULL DEFAULT '',
+    deleted_at TEXT
+);

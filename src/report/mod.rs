@@ -8,6 +8,7 @@ pub(crate) mod plan;
 pub(crate) mod sarif;
 pub(crate) mod style;
 pub(crate) mod verdict;
+pub(crate) mod viewer;
 pub(crate) mod wording;
 
 pub(crate) use files::{Context, Diff, write};

@@ -126,6 +126,7 @@ impl Session<'_> {
             (Instant::now(), jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
         let out = OutDir::prepare(case, self.options.out.as_deref())?;
         let run = self.begin(history, &workflows, &out)?;
+        ledger.list(&out.path, self.options.out.is_none(), Some(&case.comparison.place()))?;
         let recorded = if workflows.is_empty() {
             Recorded::default()
         } else {
@@ -160,6 +161,10 @@ impl Session<'_> {
         };
         report::write(&out.path, &results, &context)?;
         ledger.seal_run(run, &evidence::digest_of(&out.path.join(RESULTS_FILE)).unwrap_or_default())?;
+        ledger.summarise(&out.path, &results)?;
+        if let Err(error) = ledger.prune() {
+            (self.progress)(Event::Warning(format!("old evidence could not be pruned: {error}")));
+        }
         Ok(results)
     }
 

@@ -6,4 +6,5 @@ mod hooks;
 mod impact;
 mod layers;
 mod locks;
+mod report;
 mod support;

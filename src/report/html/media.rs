@@ -8,6 +8,7 @@ use base64::Engine;
 use minijinja::{Environment, Value, context};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::recordings::FILES;
 use crate::digest;
 use crate::evidence::traffic::file_within;
 
@@ -94,6 +95,11 @@ impl<'a> Media<'a> {
         }
         (contents, embedded)
     }
+}
+
+/// Whether a report may link to a file of this name.
+pub(in crate::report) fn is_evidence_file(name: &str) -> bool {
+    media_type(name).is_some() || FILES.contains(&name.rsplit('/').next().unwrap_or(name))
 }
 
 fn media_type(name: &str) -> Option<&'static str> {

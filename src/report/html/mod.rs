@@ -19,6 +19,7 @@ use crate::evidence::{Results, Status};
 use crate::locks::Locks;
 use crate::plan::Plan;
 use media::Media;
+pub(super) use media::is_evidence_file;
 
 #[derive(Serialize)]
 struct Page<'a> {

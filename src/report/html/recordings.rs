@@ -14,7 +14,7 @@ const MAX_ROWS: usize = 150;
 const MAX_ROWS_OF_OTHER_RUNS: usize = 40;
 const MAX_TEXT_CHARS: usize = 2000;
 const MAX_SCRIPT_CHARS: usize = 100_000;
-const FILES: [&str; 8] = [
+pub(super) const FILES: [&str; 8] = [
     "replay.spec.ts",
     "trace.zip",
     "network.har",

@@ -9,7 +9,10 @@ use crate::error::{Error, Kind, Result};
 use crate::report::wording::seconds;
 use crate::text;
 
-static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/report/html/templates");
+static TEMPLATES: [Dir; 2] = [
+    include_dir!("$CARGO_MANIFEST_DIR/src/report/html/templates"),
+    include_dir!("$CARGO_MANIFEST_DIR/src/report/viewer/templates"),
+];
 
 const THEME: &str = include_str!("assets/theme.css");
 const REPORT_STYLE: &str = include_str!("assets/report.css");
@@ -21,7 +24,9 @@ const SCRIPT: &str = concat!(
 
 pub(in crate::report) fn environment() -> Environment<'static> {
     let mut environment = Environment::new();
-    environment.set_loader(|name| Ok(TEMPLATES.get_file(name).and_then(|file| file.contents_utf8())));
+    environment.set_loader(|name| {
+        Ok(TEMPLATES.iter().find_map(|dir| dir.get_file(name)).and_then(|file| file.contents_utf8()))
+    });
     environment.set_undefined_behavior(minijinja::UndefinedBehavior::Chainable);
     // Control characters are spelled out: in a diff, they could make a line read as another.
     environment.set_formatter(|out, state, value| match value.as_str().filter(|_| !value.is_safe()) {

@@ -52,10 +52,11 @@ function markMismatch(message) {
     return length;
   };
   const [head, tail] = [takeShared(0), takeShared(-1)];
-  for (const [group, className] of [[2, 'received'], [1, 'expected']]) {
+  for (const group of [2, 1]) {
     const range = new Range();
     range.setStart(message.firstChild, found.indices[group][0] + head);
     range.setEnd(message.firstChild, found.indices[group][1] - tail);
+    const className = group === 1 ? 'expected' : 'received';
     range.surroundContents(Object.assign(document.createElement('mark'), { className }));
   }
 }

@@ -2,7 +2,12 @@
 
 document.documentElement.classList.add('has-script');
 
-/** @param {string} tag @param {object} properties @param {...(Node | string)} children @returns {HTMLElement} */
+/** @param {string} selector @param {ParentNode} root @returns {any[]} */
+function all(selector, root = document) {
+  return [...root.querySelectorAll(selector)];
+}
+
+/** @param {string} tag @param {object} properties @param {...(Node | string)} children @returns {any} */
 function make(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
@@ -12,15 +17,15 @@ function make(tag, properties, ...children) {
 /** Each picture is in the file once, and its other uses name it. */
 function shareMedia() {
   const sources = new Map();
-  for (const first of document.querySelectorAll('[data-content][src]')) sources.set(first.dataset.content, first);
-  for (const other of document.querySelectorAll('[data-content]:not([src])')) {
+  for (const first of all('[data-content][src]')) sources.set(first.dataset.content, first);
+  for (const other of all('[data-content]:not([src])')) {
     other.src = sources.get(other.dataset.content).getAttribute('src');
   }
 }
 
 /** @param {HTMLElement} group @param {number} number */
 function makeTabs(group, number) {
-  const panels = [...group.querySelectorAll(':scope > [data-tab]')];
+  const panels = all(':scope > [data-tab]', group);
   const select = (chosen) =>
     tabs.forEach((tab, index) => {
       tab.ariaSelected = String(index === chosen);
@@ -50,7 +55,7 @@ function makeTabs(group, number) {
 
 /** @param {HTMLInputElement} input */
 function makeFilter(input) {
-  const items = input.closest('[data-tab], section').querySelectorAll(input.dataset.filter);
+  const items = all(input.dataset.filter, input.closest('[data-tab], section'));
   input.oninput = () => {
     const words = input.value.toLowerCase().split(/\s+/);
     for (const item of items) {
@@ -64,7 +69,7 @@ function makeFilter(input) {
 function makeComparison(pair) {
   if (pair.querySelectorAll('img').length < 2) return;
   // The canvas has the size of the larger picture, and the smaller must keep its scale.
-  for (const image of pair.querySelectorAll('[data-width] img')) {
+  for (const image of all('[data-width] img', pair)) {
     image.onload = () => (image.style.width = `${(100 * image.naturalWidth) / image.parentElement.dataset.width}%`);
     if (image.naturalWidth) image.onload();
   }
@@ -126,11 +131,11 @@ function reveal(hash) {
 }
 
 shareMedia();
-document.querySelectorAll('[data-tabs]').forEach(makeTabs);
-document.querySelectorAll('[data-filter]').forEach(makeFilter);
-document.querySelectorAll('[data-pair]').forEach(makeComparison);
-document.querySelectorAll('[data-zoom]').forEach(makeZoom);
-document.querySelectorAll('[data-copy]').forEach(makeCopier);
-document.querySelectorAll('[data-theme]').forEach(makeThemeSwitch);
-for (const link of document.querySelectorAll('a[href^="#"]')) link.onclick = () => reveal(link.hash);
+all('[data-tabs]').forEach(makeTabs);
+all('[data-filter]').forEach(makeFilter);
+all('[data-pair]').forEach(makeComparison);
+all('[data-zoom]').forEach(makeZoom);
+all('[data-copy]').forEach(makeCopier);
+all('[data-theme]').forEach(makeThemeSwitch);
+for (const link of all('a[href^="#"]')) link.onclick = () => reveal(link.hash);
 reveal(location.hash);

@@ -1,10 +1,11 @@
 // A run's steps, screenshots and video, kept in step with each other.
 
+/* global all -- the three scripts are joined into one */
+
 /** @param {HTMLElement} player */
 function makePlayer(player) {
-  const all = (selector) => [...player.querySelectorAll(selector)];
-  const [steps, stills, segments] = [all('.steps button'), all('.still'), all('.timeline i')];
-  const [video, play, playhead] = ['video', '[data-play]', '.playhead'].map((part) => player.querySelector(part));
+  const [steps, stills, segments] = ['.steps button', '.still', '.timeline i'].map((part) => all(part, player));
+  const [video, play, playhead] = ['video', '[data-play]', '.playhead'].map((part) => all(part, player)[0]);
   const startOf = (index) => Number(steps[index]?.dataset.start ?? 0);
   let from = 0;
 
@@ -54,7 +55,7 @@ function makePlayer(player) {
   video.ontimeupdate = () => {
     if (video.hidden) return;
     const now = video.currentTime * 1000;
-    playhead.style.left = `${Math.min(99.5, (100 * now) / player.dataset.span)}%`;
+    playhead.style.left = `${Math.min(99.5, (100 * now) / Number(player.dataset.span))}%`;
     highlight(Math.max(0, steps.findLastIndex((_, index) => startOf(index) <= now)));
   };
 }

@@ -1,0 +1,21 @@
+//! The report, the viewer, and the comparison with the base.
+
+mod viewer;
+
+use crate::support::{Ran, TestRepo, node_modules, project};
+
+const MAP: &str = "workflow-map.yaml";
+
+impl TestRepo {
+    /// Runs a script of `tests/node/report`, which drives Chromium through Playwright.
+    #[track_caller]
+    fn browse(&self, script: &str, args: &[&str]) {
+        node_modules();
+        let browser = std::env::var_os("DIFFPROOF_BROWSER").map(Into::into).or_else(|| {
+            ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok())
+        });
+        let mut node = self.program("node");
+        node.arg(project("tests/node/report").join(script)).args(args);
+        Ran::of(node.env("DIFFPROOF_BROWSER", browser.expect("Chromium is installed"))).exits(0);
+    }
+}
