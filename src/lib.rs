@@ -28,6 +28,7 @@ mod report;
 mod daemon;
 mod verify;
 
+mod agent;
 mod hooks;
 
 mod cli;

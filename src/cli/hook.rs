@@ -4,7 +4,7 @@ use std::io::{IsTerminal, Read};
 
 use serde_json::{Value, json};
 
-use super::{Exit, Output, plan};
+use super::{Exit, Output, hook_agent, plan};
 use crate::error::{Error, Result};
 use crate::evidence::Verdict;
 use crate::git::{Quarantine, Repo};
@@ -52,6 +52,7 @@ enum Hook {
     PreCommit(Base),
     /// On a server, require signed approvals and results for protected branches. Git runs this
     PreReceive,
+    Agent(hook_agent::Args),
 }
 
 #[derive(clap::Args)]
@@ -64,6 +65,7 @@ struct Base {
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     let progress = |event: Event| output.progress(&verdict::progress(&event));
     match args.hook {
+        Hook::Agent(args) => hook_agent::run(args, output),
         Hook::Install { server } => {
             show(&install::install(&Repo::discover()?, server)?, "installed", "runs first", output)
         }

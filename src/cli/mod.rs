@@ -5,6 +5,7 @@ mod decision;
 mod demo;
 mod doctor;
 mod hook;
+mod hook_agent;
 mod init;
 mod internal;
 mod locks;

@@ -2,6 +2,7 @@
 
 mod command;
 mod diff;
+mod draft;
 mod export;
 mod lineage;
 mod merging;

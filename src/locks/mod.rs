@@ -13,6 +13,7 @@ mod finding;
 mod helpers;
 mod languages;
 mod model;
+mod objection;
 mod paths;
 mod patterns;
 mod reader;
@@ -36,6 +37,7 @@ use checkpoint::Standing;
 pub(crate) use checkpoint::{Checkpoint, Unlock};
 use explain::{Edit, Explanation};
 pub(crate) use finding::{Finding, Rule, Unchecked};
+pub(crate) use objection::{Objection, objection};
 use revision::Revision;
 use scope::Scope;
 

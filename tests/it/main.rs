@@ -1,5 +1,6 @@
 //! Tests through the real binary, real git and real Chromium, in one executable.
 
+mod agent;
 mod browser;
 mod gate;
 mod hooks;
