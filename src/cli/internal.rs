@@ -1,12 +1,23 @@
 //! `diffproof internal`
 
 use super::{Exit, Output};
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::sandbox;
 
 /// The processes that diffproof starts for itself
 #[derive(clap::Args)]
-pub(super) struct Args {}
+pub(super) struct Args {
+    role: Role,
+}
 
-pub(super) fn run(_args: Args, _output: Output) -> Result<Exit> {
-    Err(Error::usage("`internal` is not built yet"))
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Role {
+    Sandbox,
+}
+
+pub(super) fn run(args: Args, _output: Output) -> Result<Exit> {
+    match args.role {
+        Role::Sandbox => sandbox::serve()?,
+    }
+    Ok(Exit::Passed)
 }

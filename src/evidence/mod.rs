@@ -2,6 +2,7 @@
 
 mod attempt;
 mod differences;
+pub(crate) mod capture;
 pub(crate) mod junit;
 mod manifest;
 mod results;

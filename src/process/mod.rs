@@ -4,6 +4,7 @@ mod group;
 mod interrupt;
 mod platform;
 mod port;
+pub(crate) mod socket;
 
 pub(crate) use group::{Finished, Group, end_of, run, shell};
 pub(crate) use interrupt::{catch_interrupts, check_interrupt, despite_interrupt};

@@ -1,0 +1,162 @@
+// CSS selectors that pierce open shadow roots and know Playwright's extra pseudo-classes.
+
+import { Refusal, descendants, holdsNoText, inDocumentOrder, isInnermostWithText, isVisible } from './dom.js';
+import { matcher, ownTexts, parentOf, textOf } from './dom.js';
+
+/**
+ * @typedef {(element: Element, scope: Node) => boolean} Test
+ * @typedef {{ combinator: string, native: string, tests: Test[], isScope: boolean }} Compound
+ */
+
+const CSS_TOKEN = /\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|::?[\w-]+|[^]/g;
+
+/** @param {string} css @returns {string[]} its tokens, where a bracketed group is one token */
+function tokenize(css) {
+  const tokens = [];
+  let depth = 0;
+  for (const token of css.match(CSS_TOKEN) ?? []) {
+    if (depth) tokens[tokens.length - 1] += token;
+    else tokens.push(token);
+    if (token === '(' || token === '[') depth++;
+    if (token === ')' || token === ']') depth--;
+  }
+  if (depth) throw new Refusal(`Unbalanced brackets while parsing css selector "${css}"`);
+  return tokens;
+}
+
+/** @param {string} css @returns {string[]} */
+function splitAtCommas(css) {
+  const parts = [''];
+  for (const token of tokenize(css)) {
+    if (token === ',') parts.push('');
+    else parts[parts.length - 1] += token;
+  }
+  return parts.map((part) => part.trim());
+}
+
+/** @param {string} literal @returns {string} */
+function cssString(literal) {
+  if (!/^(["'])[^]*\1$/.test(literal)) throw new Refusal(`Expected a quoted string in the selector, got ${literal}`);
+  return literal.slice(1, -1).replace(/\\(.)/g, '$1');
+}
+
+/** @param {string} css @returns {Test} */
+function anyOf(css) {
+  const list = parseList(css);
+  return (element, scope) => list.some((chain) => matchesChain(element, chain, chain.length - 1, scope));
+}
+
+/** @type {Record<string, (argument: string) => Test>} */
+const PSEUDO_CLASSES = {
+  __proto__: null,
+  ':visible': () => isVisible,
+  ':is': anyOf,
+  ':where': anyOf,
+  ':not': (argument) => {
+    const test = anyOf(argument);
+    return (element, scope) => !test(element, scope);
+  },
+  ':has': (argument) => (element) => queryCss(element, argument).length > 0,
+  ':has-text': (argument) => {
+    const test = matcher({ text: cssString(argument) });
+    return (element) => !holdsNoText(element) && test(textOf(element));
+  },
+  ':text': (argument) => {
+    const test = matcher({ text: cssString(argument) });
+    return (element) => isInnermostWithText(element, test);
+  },
+  ':text-is': (argument) => {
+    const test = matcher({ text: cssString(argument), exact: true });
+    return (element) => !holdsNoText(element) && ownTexts(element).some(test);
+  },
+  ':text-matches': (argument) => {
+    const [source, flags] = splitAtCommas(argument).map(cssString);
+    const test = matcher({ source, flags });
+    return (element) => isInnermostWithText(element, test);
+  },
+  ':nth-match': (argument) => {
+    const parts = splitAtCommas(argument);
+    const index = Number(parts.pop()) - 1;
+    return (element, scope) => queryCss(scope, parts.join())[index] === element;
+  },
+};
+
+/** @param {string} css one complex selector @returns {Compound[]} */
+function parseChain(css) {
+  const tokens = tokenize(/^[>+~]/.test(css) ? `:scope ${css}` : css);
+  const chain = [];
+  let combinator = ' ';
+  for (let index = 0; index < tokens.length; index++) {
+    const token = tokens[index];
+    if (/^[\s>+~]$/.test(token)) {
+      combinator = token.trim() || combinator || ' ';
+      continue;
+    }
+    if (combinator) chain.push({ combinator, native: '', tests: [], isScope: false });
+    combinator = '';
+    const compound = chain.at(-1);
+    if (/^:(left-of|right-of|above|below|near|light)$/.test(token)) {
+      throw new Refusal(`The selector ${token}() is not supported`);
+    } else if (token === ':scope') {
+      compound.isScope = true;
+    } else if (token in PSEUDO_CLASSES) {
+      const argument = tokens[index + 1]?.startsWith('(') ? tokens[++index].slice(1, -1).trim() : '';
+      compound.tests.push(PSEUDO_CLASSES[token](argument));
+    } else {
+      compound.native += token;
+    }
+  }
+  if (combinator || !chain.every(({ native }) => isValidCss(native || '*'))) {
+    throw new Refusal(`Unexpected token while parsing css selector "${css}"`);
+  }
+  return chain;
+}
+
+/** @param {string} css @returns {boolean} */
+function isValidCss(css) {
+  try {
+    document.createDocumentFragment().querySelector(css);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const parsedLists = new Map();
+
+/** @param {string} css @returns {Compound[][]} */
+function parseList(css) {
+  if (!parsedLists.has(css)) parsedLists.set(css, splitAtCommas(css).map(parseChain));
+  return parsedLists.get(css);
+}
+
+/** @param {Element} element @param {Compound[]} chain @param {number} index @param {Node} scope @returns {boolean} */
+function matchesChain(element, chain, index, scope) {
+  const { combinator, native, tests, isScope } = chain[index];
+  const anchored = chain.some((compound) => compound.isScope);
+  if (isScope ? element !== (scope.documentElement ?? scope) : element === scope && !anchored) return false;
+  if (native && !element.matches(native)) return false;
+  if (!tests.every((test) => test(element, scope))) return false;
+  if (index === 0) return true;
+  const upwards = combinator === ' ' || combinator === '>';
+  const next = (from) => (upwards ? parentOf(from) : from.previousElementSibling);
+  for (let other = next(element); other; other = next(other)) {
+    if (matchesChain(other, chain, index - 1, scope)) return true;
+    if (combinator === '>' || combinator === '+' || (other === scope && !anchored)) break;
+  }
+  return false;
+}
+
+/** @param {Document | Element} scope @param {string} css @returns {Element[]} */
+export function queryCss(scope, css) {
+  const found = parseList(css).map((chain) => {
+    // `:scope` itself and its siblings are found from one level up.
+    const anchor = chain.findIndex((compound) => compound.isScope);
+    const looksOutside = anchor >= 0 && !/[ >]/.test(chain[anchor + 1]?.combinator ?? '');
+    const root = looksOutside ? (scope.parentNode ?? scope) : scope;
+    return descendants(root, chain.at(-1).native || '*').filter((element) =>
+      matchesChain(element, chain, chain.length - 1, scope),
+    );
+  });
+  return found.length === 1 ? found[0] : inDocumentOrder(found.flat());
+}

@@ -1,0 +1,81 @@
+// What the built-in checks ask of a page: has it settled, is it blank, does it overflow?
+
+import { descendants, isTextVisible, isVisible, preview, squash } from './dom.js';
+
+const BUSY_MARKS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
+  [class*=spinner i], [id*=spinner i], [class*=skeleton i], [class~=loader i], [class~=loading i], [id=loading i],
+  [class*=animate-spin], [data-testid*=loading i], [aria-label^=loading i]`;
+const BUSY_TEXT = /^(loading|please wait|fetching)\b[\w ]{0,24}(…|\.{3})$|^(loading|please wait)$/i;
+
+let changedAt = 0;
+
+/** Starts noting when content comes, goes or changes. Attributes are left out: animations change them for ever. */
+export function watchChanges() {
+  const observer = new MutationObserver(() => {
+    changedAt = performance.now();
+  });
+  observer.observe(document, { childList: true, characterData: true, subtree: true });
+}
+
+/** @returns {Text[]} the texts that a user can see */
+function shownTexts() {
+  const shadows = descendants(document).map((element) => element.shadowRoot);
+  const texts = [];
+  for (const root of [document.body ?? document, ...shadows.filter(Boolean)]) {
+    const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      if (walker.currentNode.data.trim()) texts.push(walker.currentNode);
+    }
+  }
+  return texts;
+}
+
+/** @param {Text} text @returns {boolean} */
+function isShown(text) {
+  return isTextVisible(text) && (!text.parentElement || getComputedStyle(text.parentElement).visibility === 'visible');
+}
+
+/** @param {Text[]} texts @returns {Element[]} whatever says that the page is still loading */
+function busySigns(texts) {
+  const marked = descendants(document, BUSY_MARKS).filter((element) => !element.matches('html, body, input, button'));
+  const worded = texts.filter((text) => text.length < 200 && BUSY_TEXT.test(squash(text.data)));
+  return [...marked, ...worded.map((text) => text.parentElement)].filter(
+    (element) => element && isVisible(element) && element.checkVisibility({ opacityProperty: true }) && isOnScreen(element),
+  );
+}
+
+/** @param {Element} element @returns {boolean} a loader further down waits for a scroll, not for time */
+function isOnScreen(element) {
+  const box = element.getBoundingClientRect();
+  return box.bottom > 0 && box.top < innerHeight;
+}
+
+/** @returns {string | null} the element that makes the page scroll sideways */
+function overflowingElement() {
+  const root = document.scrollingElement;
+  if (!root || root.scrollWidth <= root.clientWidth + 1) return null;
+  const clips = (element) => element && /hidden|clip/.test(getComputedStyle(element).overflowX);
+  if (clips(document.documentElement) || clips(document.body)) return null;
+  const reach = (element) => element.getBoundingClientRect().right + scrollX;
+  const culprit = descendants(document.body ?? document).find(
+    (element) => reach(element) > root.clientWidth + 1 && reach(element) <= root.scrollWidth + 1,
+  );
+  return `${preview(culprit ?? root)} makes the page ${root.scrollWidth}px wide in a ${root.clientWidth}px window`;
+}
+
+/** @returns {{ quietFor: number, busy: string | null, blank: boolean, overflow: string | null }} */
+export function health() {
+  const texts = shownTexts();
+  const busy = busySigns(texts);
+  const isContent = (node) => !busy.some((sign) => sign.contains(node));
+  const media = 'img, svg, canvas, video, iframe, embed, object, input, select, textarea, button';
+  const hasContent =
+    texts.some((text) => isContent(text) && isShown(text)) ||
+    descendants(document, media).some((element) => isContent(element) && isVisible(element));
+  return {
+    quietFor: document.readyState === 'loading' ? 0 : performance.now() - changedAt,
+    busy: busy.length ? preview(busy[0]) : null,
+    blank: !hasContent,
+    overflow: overflowingElement(),
+  };
+}

@@ -1,0 +1,96 @@
+// The DOM in the form that Playwright's trace viewer draws: nested `[TAG, attributes, ...children]`.
+
+import { takesPassword } from './actions.js';
+
+const MAX_SNAPSHOT_DEPTH = 400;
+let previousSnapshot;
+
+/** @param {CSSStyleSheet} sheet @returns {string} */
+function rulesOf(sheet) {
+  return [...sheet.cssRules].map((rule) => rule.cssText).join('\n');
+}
+
+/** @param {Document | ShadowRoot} root @returns {unknown[]} */
+function adoptedStyles(root) {
+  return root.adoptedStyleSheets.map((sheet) => ['STYLE', {}, rulesOf(sheet)]);
+}
+
+/** @param {Element} element @returns {Record<string, string>} with the state that attributes do not show */
+function snapshotAttributes(element) {
+  const attributes = {};
+  for (const { name, value } of element.attributes) {
+    if (!name.startsWith('on') && name !== 'integrity' && name !== 'srcdoc') attributes[name] = value;
+  }
+  const tag = element.localName;
+  if (tag === 'input' || tag === 'textarea') {
+    const hidden = takesPassword(element);
+    if (hidden) delete attributes.value;
+    attributes.__playwright_value_ = hidden && element.value ? '{{password}}' : element.value;
+    if (/^(checkbox|radio)$/.test(element.type)) attributes.__playwright_checked_ = String(element.checked);
+  }
+  if (tag === 'option') attributes.__playwright_selected_ = String(element.selected);
+  if (tag === 'img') attributes.__playwright_current_src__ = element.currentSrc;
+  if (tag === 'iframe') attributes.src = '';
+  if (tag === 'dialog' && element.open) {
+    attributes.__playwright_dialog_open_ = element.matches(':modal') ? 'modal' : 'true';
+  }
+  if (scrolled.has(element)) {
+    attributes.__playwright_scroll_top_ = String(element.scrollTop);
+    attributes.__playwright_scroll_left_ = String(element.scrollLeft);
+  }
+  return attributes;
+}
+
+// Reading every element's scroll position would cost more than the rest of the snapshot.
+const scrolled = new WeakSet();
+
+/** Starts noting which elements have scrolled. */
+export function watchScrolling() {
+  const note = ({ target }) => scrolled.add(target.scrollingElement ?? target);
+  addEventListener('scroll', note, { capture: true, passive: true });
+}
+
+/** @param {Node} parent @param {number} depth @returns {unknown[]} */
+function snapshotChildren(parent, depth) {
+  const children = [];
+  for (let node = parent.firstChild; node && depth < MAX_SNAPSHOT_DEPTH; node = node.nextSibling) {
+    if (node.nodeType === Node.TEXT_NODE) children.push(node.data);
+    if (node.nodeType !== Node.ELEMENT_NODE) continue;
+    if (!node.matches('script, noscript, meta[http-equiv], link[rel*=preload], link[rel=prefetch]')) {
+      children.push(snapshotElement(node, depth + 1));
+    }
+  }
+  return children;
+}
+
+/** @param {Element} element @param {number} depth @returns {unknown[]} */
+function snapshotElement(element, depth) {
+  const head = [element.nodeName, snapshotAttributes(element)];
+  // Style libraries add rules to an empty element's sheet.
+  if (element.localName === 'style' && element.sheet && !element.textContent.trim()) {
+    return [...head, rulesOf(element.sheet)];
+  }
+  if (element === document.head) head.push(['BASE', { href: document.baseURI }]);
+  const shadow = element.shadowRoot;
+  if (shadow) {
+    const inside = [...snapshotChildren(shadow, depth), ...adoptedStyles(shadow)];
+    head.push(['template', { __playwright_shadow_root_: 'open' }, ...inside]);
+  }
+  return head.concat(snapshotChildren(element, depth), element === document.body ? adoptedStyles(document) : []);
+}
+
+/** @param {unknown[] | string} node @returns {number} by which a later snapshot can refer to this one's root */
+function countNodes(node) {
+  return Array.isArray(node) ? node.slice(2).reduce((sum, child) => sum + countNodes(child), 1) : 1;
+}
+
+/** @returns {object | null} null if the page is as it was the last time */
+export function snapshotDom() {
+  if (!document.documentElement) return null;
+  const tree = snapshotElement(document.documentElement, 0);
+  const html = JSON.stringify(tree);
+  if (html === previousSnapshot) return null;
+  previousSnapshot = html;
+  const viewport = { width: innerWidth, height: innerHeight };
+  return { html, nodes: countNodes(tree), doctype: document.doctype?.name, viewport };
+}

@@ -1,0 +1,210 @@
+// `expect`, with its modifiers, `soft`, `poll` and `toPass`.
+
+import { freshId, reportFailure, siteIn, tell, tracked } from './host.js';
+import { callSource, inspect, toSource } from './inspect.js';
+import { Locator } from './locator.js';
+import { VALUE_MATCHERS, asymmetricMatchers } from './matchers.js';
+import { APIResponse } from './network.js';
+import { Page } from './page.js';
+import { checkOptions, recentReads, sourceOrNull, traced, unsupported } from './tasks.js';
+import { LOCATOR_MATCHERS, PAGE_MATCHERS } from './web_matchers.js';
+
+const EXPECT_TIMEOUT = 5000;
+const POLL_INTERVALS = [100, 250, 500, 1000];
+
+/**
+ * @typedef {object} Stance how an expectation was set up
+ * @property {unknown} actual
+ * @property {boolean} not
+ * @property {boolean} [soft]
+ * @property {string} [message]
+ * @property {number} [timeout]
+ * @property {number[]} [intervals]
+ * @property {'resolves' | 'rejects' | 'poll'} [mode]
+ */
+
+/** @param {Stance} stance @param {string} name @param {Record<string, unknown>} facts @returns {Error} */
+function mismatch({ actual, not, message }, name, facts) {
+  const subject = actual instanceof Locator ? 'locator' : actual instanceof Page ? 'page' : 'received';
+  const show = (value) => (typeof value === 'symbol' ? value.description : inspect(value).slice(0, 2000));
+  const lines = Object.entries(facts).map(([label, value]) => `${label}: ${not && label === 'Expected' ? 'not ' : ''}${show(value)}`);
+  const text = [message, `expect(${subject}).${not ? 'not.' : ''}${name}() failed`, ...lines].filter(Boolean).join('\n');
+  return Object.assign(new Error(text), { matcherResult: { name, pass: not, message: text } });
+}
+
+/** @param {unknown[]} wanted @returns {object} */
+function expectedFact(wanted) {
+  const given = wanted.filter((value, index) => !index || value !== undefined);
+  return given.length ? { Expected: given.length > 1 ? given : given[0] } : {};
+}
+
+/** A soft failure fails the script without stopping it. @param {Stance} stance @param {Error} error */
+function raise({ soft }, error) {
+  if (!soft) throw error;
+  reportFailure(error);
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} values @returns {string} */
+function tailSource({ not }, name, values) {
+  return `${not ? 'not.' : ''}${callSource(name, values)}`;
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @returns {Error | undefined} */
+function judge(stance, name, wanted) {
+  const { actual, not } = stance;
+  if (name === 'toBeOK' && !(actual instanceof APIResponse)) throw new TypeError('toBeOK can be only used with an APIResponse');
+  const holds = name === 'toBeOK' ? actual.ok() : VALUE_MATCHERS[name](actual, ...wanted);
+  return holds === not ? mismatch(stance, name, { ...expectedFact(wanted), Received: actual }) : undefined;
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @returns {string} for a value that a recent call read */
+function valueSource(stance, name, wanted) {
+  const origin = recentReads.findLast(({ value }) => Object.is(value, stance.actual));
+  const tail = tailSource(stance, name, wanted);
+  // A value that the script worked out by itself cannot be read again, so the replay only notes it.
+  return origin ? `expect.poll(() => ${origin.source}).${tail}` : `// expect(${toSource(stance.actual)}).${tail}`;
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @param {string} stack */
+function checkValue(stance, name, wanted, stack) {
+  const error = judge(stance, name, wanted);
+  const id = freshId();
+  const title = `expect(received).${stance.not ? 'not.' : ''}${name}()`;
+  tell({ begin: { id, api: `expect.${name}`, kind: 'assertion', page: null, title, site: siteIn(stack) } });
+  tell({ end: { id, error: error?.message, source: error ? null : sourceOrNull(() => valueSource(stance, name, wanted)) } });
+  if (error) raise(stance, Object.assign(error, { stack }));
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @param {string} stack */
+async function checkPromise(stance, name, wanted, stack) {
+  const promise = typeof stance.actual === 'function' ? stance.actual() : stance.actual;
+  if (typeof promise?.then !== 'function') throw new TypeError('Matcher error: received value must be a promise');
+  const [{ status, value, reason }] = await Promise.allSettled([promise]);
+  if ((status === 'rejected') !== (stance.mode === 'rejects')) {
+    const error = mismatch(stance, `${stance.mode}.${name}`, { [`The promise was ${status} with`]: value ?? reason });
+    return raise(stance, Object.assign(error, { stack }));
+  }
+  const rethrow = () => {
+    if (status === 'rejected') throw reason;
+  };
+  const actual = name.startsWith('toThrow') ? rethrow : status === 'rejected' ? reason : value;
+  return checkValue({ ...stance, actual }, name, wanted, stack);
+}
+
+/**
+ * Repeats `attempt` until it gives no error.
+ * @param {Stance} stance @param {object} call @param {(task: import('./tasks.js').Task) => Promise<Error | undefined>} attempt
+ * @returns {Promise<void>}
+ */
+function keepTrying(stance, call, attempt) {
+  const run = traced({ kind: 'assertion', timeout: stance.timeout ?? EXPECT_TIMEOUT, ...call }, async (task) => {
+    let last;
+    const once = async () => !(last = await attempt(task));
+    const held = await task.retry(once, stance.intervals).catch((error) => {
+      if (error.name !== 'TimeoutError' || task.left()) throw error;
+      last ??= mismatch(stance, call.api.slice('expect.'.length), { Received: Symbol('no answer') });
+    });
+    if (held) return;
+    const error = new Error(`${last.message}\nTimeout: ${task.timeout}ms`);
+    throw Object.assign(error, { matcherResult: last.matcherResult ?? { pass: false }, stack: '' });
+  });
+  return stance.soft ? run.catch(reportFailure) : run;
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @returns {Promise<void>} */
+function checkPolled(stance, name, wanted) {
+  let actual;
+  const call = { api: `expect.${name}`, title: `expect.poll().${name}()`, source: () => valueSource({ ...stance, actual }, name, wanted) };
+  return keepTrying({ intervals: POLL_INTERVALS, ...stance }, call, async (task) => {
+    actual = await task.race((async () => stance.actual())());
+    try {
+      return judge({ ...stance, actual }, name, wanted);
+    } catch (error) {
+      return error;
+    }
+  });
+}
+
+/** @param {Stance} stance @param {object} [given] @returns {Promise<void>} */
+function toPass(stance, given) {
+  const { timeout = 0, intervals = POLL_INTERVALS } = checkOptions(given, 'intervals timeout', 'toPass');
+  if (typeof stance.actual !== 'function') throw new TypeError('toPass can be only used with a function');
+  const outcome = async () => {
+    try {
+      await stance.actual();
+      return stance.not ? mismatch(stance, 'toPass', {}) : undefined;
+    } catch (error) {
+      return stance.not ? undefined : Object.assign(new Error(error?.message ?? String(error)), { matcherResult: {} });
+    }
+  };
+  // Only the assertions inside count as such: a function that merely does not throw proves nothing.
+  const call = { api: 'expect.toPass', kind: 'read', title: 'expect(function).toPass()' };
+  return keepTrying({ ...stance, timeout, intervals }, call, (task) => task.race(outcome()));
+}
+
+/** @param {Stance} stance @param {string} name @param {unknown[]} values @returns {Promise<void>} */
+function checkWeb(stance, name, values) {
+  const { actual, not } = stance;
+  const matcher = (actual instanceof Page ? PAGE_MATCHERS : actual instanceof Locator ? LOCATOR_MATCHERS : {})[name];
+  if (!matcher) throw new TypeError(`${name} can be only used with a ${name in LOCATOR_MATCHERS ? 'Locator' : 'Page'} object`);
+  const skipsValue = name === 'toHaveAttribute' && typeof values[1] === 'object' && !(values[1] instanceof RegExp);
+  const given = skipsValue ? [values[0], undefined, values[1]] : values;
+  const wanted = Array.from({ length: matcher.arity }, (_, index) => given[index]);
+  const options = checkOptions(given[matcher.arity], `timeout ${matcher.options}`.trim(), `expect.${name}`);
+  const call = {
+    api: `expect.${name}`,
+    subject: actual,
+    title: `expect(${actual._text ?? 'page'}).${not ? 'not.' : ''}${name}(${wanted.map((value) => inspect(value)).join(', ')})`,
+    source: (own) => `expect(${own}).${tailSource(stance, name, values)}`,
+  };
+  return keepTrying({ ...stance, timeout: options.timeout ?? stance.timeout }, call, async (task) => {
+    const { holds, received } = await matcher.look(task, actual, ...wanted, options);
+    if (holds === !not) return undefined;
+    const where = actual instanceof Locator && { Locator: Symbol(actual._text) };
+    return mismatch(stance, name, { ...where, ...expectedFact(wanted), Received: received });
+  });
+}
+
+class Expectation {
+  /** @param {Stance} stance */
+  constructor(stance) { this._stance = stance; }
+  get not() { return new Expectation({ ...this._stance, not: !this._stance.not }); }
+  get resolves() { return new Expectation({ ...this._stance, mode: 'resolves' }); }
+  get rejects() { return new Expectation({ ...this._stance, mode: 'rejects' }); }
+  toPass(options) { return toPass(this._stance, options); }
+}
+
+for (const name of [...Object.keys(VALUE_MATCHERS), 'toBeOK']) {
+  Expectation.prototype[name] = function (...wanted) {
+    const { stack } = new Error();
+    const stance = this._stance;
+    if (stance.mode === 'poll') return checkPolled(stance, name, wanted);
+    return stance.mode ? tracked(checkPromise(stance, name, wanted, stack)) : checkValue(stance, name, wanted, stack);
+  };
+}
+for (const name of Object.keys({ ...LOCATOR_MATCHERS, ...PAGE_MATCHERS })) {
+  Expectation.prototype[name] = function (...values) {
+    return checkWeb(this._stance, name, values);
+  };
+}
+unsupported(Expectation.prototype, 'expect()', 'toHaveScreenshot toMatchSnapshot');
+
+/** @param {{ soft?: boolean, timeout?: number, message?: string }} defaults @returns {Function} */
+function makeExpect(defaults) {
+  const begin = (actual, given, known, more) => {
+    const options = typeof given === 'string' ? { message: given } : checkOptions(given, known, 'expect');
+    return new Expectation({ ...defaults, ...options, ...more, actual, not: false });
+  };
+  const made = Object.assign((actual, given) => begin(actual, given, 'message'), asymmetricMatchers(false), {
+    not: asymmetricMatchers(true),
+    configure: (options) => makeExpect({ ...defaults, ...checkOptions(options, 'message soft timeout', 'expect.configure') }),
+    poll(actual, given) {
+      if (typeof actual !== 'function') throw new TypeError('`expect.poll()` accepts only function as a first argument');
+      return begin(actual, given, 'intervals message timeout', { mode: 'poll' });
+    },
+  });
+  unsupported(made, 'expect', 'extend');
+  return Object.defineProperty(made, 'soft', { get: () => makeExpect({ ...defaults, soft: true }) });
+}
+
+export const expect = makeExpect({});

@@ -1,0 +1,243 @@
+// Requests, responses, routes, and requests that a script makes with the page's cookies.
+
+import { Buffer, toBase64 } from './builtins.js';
+import { loadFile } from './files.js';
+import { ask } from './host.js';
+import { SOURCE, callSource } from './inspect.js';
+import { ApiObject, action, define, read, setup, unsupported } from './tasks.js';
+import { resolveUrl, urlMatcher } from './urls.js';
+
+/** @typedef {{ name: string, value: string }[]} Headers */
+
+/** @param {Headers} headers @returns {Record<string, string>} by lower-case name */
+function headerObject(headers) {
+  const byName = Object.groupBy(headers, ({ name }) => name.toLowerCase());
+  const join = ([name, all]) => [name, all.map(({ value }) => value).join(name === 'set-cookie' ? '\n' : ', ')];
+  return Object.fromEntries(Object.entries(byName).map(join));
+}
+
+/** @param {Record<string, unknown>} headers @returns {Headers} */
+function headerList(headers) {
+  const given = Object.entries(headers).filter(([, value]) => value !== undefined);
+  return given.flatMap(([name, value]) => String(value).split('\n').map((line) => ({ name, value: line })));
+}
+
+/** @param {Record<string, unknown>} [headers] @returns {Record<string, unknown>} */
+function lowerCased(headers = {}) {
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
+}
+
+/** @param {unknown} data @returns {boolean} */
+function isRawBody(data) {
+  return typeof data === 'string' || data instanceof Uint8Array;
+}
+
+/** What requests and responses share. Each has `_headers` and `_allHeaders`. */
+class Message extends ApiObject {
+  headers() { return headerObject(this._headers()); }
+  async allHeaders() { return headerObject(await this._allHeaders()); }
+  async headersArray() { return this._allHeaders(); }
+  async headerValue(name) { return (await this.allHeaders())[name.toLowerCase()] ?? null; }
+}
+
+const requests = new Map();
+
+/** @param {any} page @param {object | null} state @returns {Request | null} the one object for it, brought up to date */
+export function requestFrom(page, state) {
+  if (!state) return null;
+  if (!requests.has(state.id)) requests.set(state.id, new Request());
+  const request = Object.assign(requests.get(state.id), { _page: page, _state: state });
+  request._from = requestFrom(page, state.redirectedFrom);
+  if (request._from) request._from._to = request;
+  if (state.response) request._response ??= Object.assign(new Response(), { _request: request });
+  return request;
+}
+
+export class Request extends Message {
+  _headers() { return this._state.headers; }
+  async _allHeaders() { return (await this._reach('headers'))._state.headers; }
+  /** @param {'headers' | 'response' | 'end'} stage @returns {Promise<Request>} */
+  async _reach(stage) { return requestFrom(this._page, await ask({ request: [this._state.id, { reach: stage }] })); }
+  url() { return this._state.url; }
+  method() { return this._state.method; }
+  resourceType() { return this._state.resourceType; }
+  isNavigationRequest() { return this._state.resourceType === 'document'; }
+  frame() { return this._page._frameById(this._state.frame) ?? this._page._main; }
+  postDataBuffer() { return this._state.body === null ? null : Buffer.from(this._state.body, 'base64'); }
+  postData() { return this.postDataBuffer()?.toString() ?? null; }
+  redirectedFrom() { return this._from; }
+  redirectedTo() { return this._to ?? null; }
+  failure() { return this._state.failure ? { errorText: this._state.failure } : null; }
+  serviceWorker() { return null; }
+  existingResponse() { return this._response ?? null; }
+  async response() { return (await this._reach('response')).existingResponse(); }
+
+  /** @returns {unknown} */
+  postDataJSON() {
+    const text = this.postData();
+    const isForm = this.headers()['content-type']?.includes('application/x-www-form-urlencoded');
+    return text && (isForm ? Object.fromEntries(new URLSearchParams(text)) : JSON.parse(text));
+  }
+}
+unsupported(Request.prototype, 'request', 'sizes timing');
+
+/** What a page's responses and a script's own have in common. Each has `_answer` and `body`. */
+class Answer extends Message {
+  _headers() { return this._answer.headers; }
+  status() { return this._answer.status; }
+  statusText() { return this._answer.statusText; }
+  ok() { return this.status() === 0 || (this.status() >= 200 && this.status() < 300); }
+  async text() { return (await this.body()).toString(); }
+  async json() { return JSON.parse(await this.text()); }
+}
+unsupported(Answer.prototype, 'response', 'httpVersion securityDetails serverAddr timing');
+
+export class Response extends Answer {
+  get _answer() { return this._request._state.response; }
+  async _allHeaders() { return (await this._request._reach('headers'))._state.response.headers; }
+  url() { return this._request.url(); }
+  request() { return this._request; }
+  frame() { return this._request.frame(); }
+  fromServiceWorker() { return this._answer.fromServiceWorker; }
+  async headerValues(name) { return (await this.headerValue(name))?.split('\n') ?? []; }
+  async finished() { return (await this._request._reach('end')) && null; }
+  async body() { return Buffer.from(await ask({ request: [this._request._state.id, 'body'] }), 'base64'); }
+}
+
+export class APIResponse extends Answer {
+  constructor(answer) { super()._answer = answer; }
+  _allHeaders() { return this._headers(); }
+  headersArray() { return this._headers(); }
+  url() { return this._answer.url; }
+  async body() { return Buffer.from(this._answer.body, 'base64'); }
+  async dispose() { this._answer.body = ''; }
+}
+
+const FETCH_OPTIONS = 'data failOnStatusCode form headers maxRedirects method params timeout';
+
+/** @param {import('./tasks.js').Task} task @param {any} context @param {string | Request} what @param {object} options @returns {Promise<APIResponse>} */
+async function fetchWith(task, context, what, { data, form, params, maxRedirects = 20, ...options }) {
+  const original = what instanceof Request ? what : undefined;
+  const url = new URL(resolveUrl(options.url ?? original?.url() ?? what, context._baseUrl));
+  for (const [name, value] of new URLSearchParams(params ?? '')) url.searchParams.append(name, value);
+  const headers = lowerCased(options.headers ?? original?.headers());
+  let body = data ?? original?.postDataBuffer() ?? undefined;
+  if (form) [body, headers['content-type']] = [String(new URLSearchParams(form)), 'application/x-www-form-urlencoded'];
+  if (body !== undefined && !isRawBody(body)) {
+    body = JSON.stringify(body);
+    headers['content-type'] ??= 'application/json';
+  }
+  const method = (options.method ?? original?.method() ?? 'GET').toUpperCase();
+  const fetch = { url: url.href, method, headers: headerList(headers), body: body && toBase64(body), maxRedirects };
+  const response = new APIResponse(await task.ask(context._op({ fetch })));
+  if (options.failOnStatusCode && response.status() >= 400) throw new Error(`${response.status()} ${response.statusText()}`);
+  return response;
+}
+
+export class APIRequestContext extends ApiObject {
+  constructor(context) { super()._context = context; }
+  get [SOURCE]() { return 'context.request'; }
+  storageState(options) { return this._context.storageState(options); }
+}
+unsupported(APIRequestContext.prototype, 'request', 'addCookies clearCookies cookies dispose tracing');
+for (const name of ['fetch', 'get', 'head', 'post', 'put', 'patch', 'delete']) {
+  const run = (task, { _context }, what, options) =>
+    fetchWith(task, _context, what, name === 'fetch' ? options : { ...options, method: name });
+  define(APIRequestContext, 'request', { [name]: (/get|head/.test(name) ? read : action)(1, FETCH_OPTIONS, run) });
+}
+
+export class Route extends ApiObject {
+  /** @param {Request} request @param {number} id */
+  constructor(request, id) {
+    super();
+    Object.assign(this, { _request: request, _id: id, _changes: {} });
+  }
+
+  request() { return this._request; }
+
+  /** @param {object | null} decision null leaves it to the next handler */
+  async _decide(decision) {
+    if (!this._turn) throw new Error('Route is already handled!');
+    const { resolve } = this._turn;
+    this._turn = undefined;
+    resolve(decision !== null);
+    if (decision) await ask({ route: [this._id, decision] });
+  }
+
+  /** @param {{ url?: string, method?: string, headers?: object, postData?: unknown }} options */
+  _change({ url, method, headers, postData }) {
+    const body = postData === undefined ? undefined : toBase64(isRawBody(postData) ? postData : JSON.stringify(postData));
+    const changes = Object.entries({ url, method, body, headers: headers && headerList(headers) });
+    Object.assign(this._changes, Object.fromEntries(changes.filter(([, value]) => value !== undefined)));
+    Object.assign(this._request._state, this._changes);
+  }
+
+  /** Offers the request to each handler in turn, and lets it through if none takes it. @param {any[]} owners a page and its context */
+  async _offer(owners) {
+    for (const owner of owners) {
+      for (const entry of [...owner._routes]) {
+        if (!entry.matches(this._request.url()) || !owner._routes.includes(entry)) continue;
+        if (--entry.times === 0) owner._routes = owner._routes.filter((other) => other !== entry);
+        const turn = (this._turn = Promise.withResolvers());
+        const [decided] = await Promise.all([turn.promise, entry.handler(this, this._request)]);
+        if (decided) return;
+      }
+    }
+    await ask({ route: [this._id, { proceed: this._changes }] });
+  }
+}
+
+/** @param {object} options @returns {Promise<object>} */
+async function fulfilment({ response, json, path, contentType, ...options }) {
+  if (json !== undefined && options.body !== undefined) throw new Error('Can specify either body or json parameters');
+  const file = path && (await loadFile(path));
+  const body = json !== undefined ? JSON.stringify(json) : (options.body ?? file?.buffer ?? (await response?.body()) ?? '');
+  const headers = lowerCased(options.headers ?? response?.headers());
+  headers['content-type'] = contentType ?? (json !== undefined ? 'application/json' : file?.mimeType) ?? headers['content-type'];
+  for (const name of ['content-encoding', 'transfer-encoding']) delete headers[name];
+  headers['content-length'] = Buffer.byteLength(body);
+  return { status: options.status ?? response?.status() ?? 200, headers: headerList(headers), body: toBase64(body) };
+}
+
+const CHANGES = 'headers method postData url';
+
+define(Route, 'route', {
+  abort: read(1, '', (_, route, reason = 'failed') => route._decide({ abort: reason })),
+  fulfill: read(0, 'body contentType headers json path response status', async (_, route, options) =>
+    route._decide({ fulfil: await fulfilment(options) }),
+  ),
+  continue: read(0, CHANGES, (_, route, options) => {
+    route._change(options);
+    return route._decide({ proceed: route._changes });
+  }),
+  fallback: read(0, CHANGES, (_, route, options) => {
+    route._change(options);
+    return route._decide(null);
+  }),
+  fetch: read(0, `${CHANGES} maxRedirects timeout`, (task, { _request }, { postData, ...options }) =>
+    fetchWith(task, _request._page._context, _request, { ...options, data: postData }),
+  ),
+});
+
+/** @type {Record<string, import('./tasks.js').Method>} for a page or a context */
+export const ROUTING_METHODS = {
+  route: setup(2, 'times', async (task, owner, url, handler, { times = Infinity }) => {
+    if (typeof handler !== 'function') throw new TypeError('handler: expected a function');
+    task.source = (own) => `${own}.${callSource('route', [url, handler, times === Infinity ? undefined : { times }])}`;
+    owner._routes.unshift({ url, handler, times, matches: urlMatcher(url, owner._baseUrl) });
+    await owner._listen('route', true);
+  }),
+  unroute: setup(2, '', (task, owner, url, handler) => {
+    task.source = (own) => `${own}.${callSource('unroute', [url])}`;
+    const isSame = (entry) => String(entry.url) === String(url) && (!handler || entry.handler === handler);
+    owner._routes = owner._routes.filter((entry) => !isSame(entry));
+  }),
+  unrouteAll: setup(0, 'behavior', (_, owner) => void (owner._routes = [])),
+};
+
+/** @param {object} headers @returns {Record<string, string>} */
+export function checkHeaders(headers) {
+  const wrong = Object.keys(headers).find((name) => typeof headers[name] !== 'string');
+  if (wrong) throw new TypeError(`Expected value of header "${wrong}" to be String`);
+  return headers;
+}

@@ -1,0 +1,163 @@
+// Pages, kept in step with the browser's own by the state that diffproof sends.
+
+import { changedLines, renderAria } from './aria.js';
+import { BINDING_METHODS } from './bindings.js';
+import { SCREENSHOT_OPTIONS, takeScreenshot } from './elements.js';
+import { Emitter, eventArguments } from './events.js';
+import { Frame, NAVIGATES, addFrameMethods, loadState, navigate } from './frame.js';
+import { Keyboard, Mouse, Touchscreen } from './input.js';
+import { SOURCE } from './inspect.js';
+import { ROUTING_METHODS, checkHeaders } from './network.js';
+import { action, checkType, define, invoke, read, setup, unsupported } from './tasks.js';
+import { urlMatcher } from './urls.js';
+
+/** What a page and a context have in common. */
+export class Scope extends Emitter {
+  _routes = [];
+  _bindings = new Map();
+  _closed = false;
+
+  isClosed() { return this._closed; }
+  setDefaultTimeout(timeout) { this._defaultTimeout = timeout; }
+  setDefaultNavigationTimeout(timeout) { this._navigationTimeout = timeout; }
+
+  /** @param {boolean} [navigates] @returns {number | undefined} */
+  _timeout(navigates) {
+    return (navigates ? this._navigationTimeout : undefined) ?? this._defaultTimeout ?? this._context?._timeout(navigates);
+  }
+
+  /** @param {string} event @param {Function | object} [given] @returns {Promise<unknown>} */
+  waitForEvent(event, given) {
+    const method = read(1, 'predicate timeout', (task, _subject, _event, { predicate }) => {
+      task.log.push(`waiting for the event "${event}"`);
+      return this._next(task, event, predicate);
+    });
+    return invoke(this, this._context ? 'page' : 'context', 'waitForEvent', method, eventArguments(event, given));
+  }
+}
+
+/** @param {import('./tasks.js').Task} task @param {Scope} scope @param {object} emulation */
+export async function emulate(task, scope, emulation) {
+  await task.ask(scope._op({ emulate: emulation }));
+}
+
+/** @type {Record<string, import('./tasks.js').Method>} */
+export const SCOPE_METHODS = {
+  ...ROUTING_METHODS,
+  ...BINDING_METHODS,
+  setExtraHTTPHeaders: setup(1, '', (task, scope, headers) => emulate(task, scope, { extraHTTPHeaders: checkHeaders(headers) })),
+};
+
+export class Page extends Scope {
+  _events = `close console crash dialog domcontentloaded download filechooser frameattached framedetached
+    framenavigated load pageerror popup request requestfailed requestfinished response`;
+  /** @type {Map<string, Frame>} */
+  _frames = new Map();
+  _page = this;
+  keyboard = new Keyboard(this);
+  mouse = new Mouse(this);
+  touchscreen = new Touchscreen(this);
+
+  /** @param {import('./context.js').BrowserContext} context @param {number} id */
+  constructor(context, id) {
+    super();
+    Object.assign(this, { _context: context, _id: id, request: context.request });
+  }
+
+  /** diffproof swaps this mark for the page's name in a replay. */
+  get [SOURCE]() { return `\x01${this._id}\x01`; }
+  get _frame() { return this._main; }
+  get _path() { return this._main._path; }
+  get _baseUrl() { return this._context._baseUrl; }
+  _op(op) { return { page: [this._id, op] }; }
+  _frameById(id) { return this._frames.get(id) ?? null; }
+  context() { return this._context; }
+  mainFrame() { return this._main; }
+  frames() { return [...this._frames.values()]; }
+  url() { return this._main.url(); }
+  viewportSize() { return this._viewport; }
+  video() { return null; }
+  getByRef(ref) { return this.locator(`aria-ref=${ref}`); }
+  ariaSnapshot(options) { return this.locator('body').ariaSnapshot(options); }
+  async opener() { return this._opener?._closed ? null : this._opener; }
+
+  /** @param {string | { name?: string, url?: unknown }} wanted @returns {Frame | null} */
+  frame(wanted) {
+    const { name, url } = typeof wanted === 'string' ? { name: wanted } : wanted;
+    const matches = urlMatcher(url, this._baseUrl);
+    return this.frames().find((frame) => (name ? frame._name === name : matches(frame._url))) ?? null;
+  }
+
+  /** @param {{ frames: object[], viewport: object }} state */
+  _update({ frames, viewport }) {
+    this._viewport = viewport;
+    for (const frame of this.frames().filter(({ _id }) => !frames.some(({ id }) => id === _id))) {
+      frame._detached = true;
+      this._frames.delete(frame._id);
+      this._emit('framedetached', frame);
+    }
+    for (const { id, parent, name, url } of frames) {
+      const isNew = !this._frames.has(id);
+      if (isNew) this._frames.set(id, new Frame(this, id));
+      const frame = Object.assign(this._frames.get(id), { _parent: parent, _name: name, _url: url });
+      if (!parent) this._main = frame;
+      if (isNew) this._emit('frameattached', frame);
+    }
+  }
+}
+
+/** @param {(until: string) => object} op @returns {import('./tasks.js').Method} */
+function moving(op) {
+  return action(0, 'timeout waitUntil', (task, page, { waitUntil }) => navigate(task, page._main, op(loadState(waitUntil))), NAVIGATES);
+}
+
+/** @param {'request' | 'response'} event @returns {import('./tasks.js').Method} */
+function waitingFor(event) {
+  return read(1, 'timeout', (task, page, wanted) => {
+    const matches = typeof wanted === 'function' ? undefined : urlMatcher(wanted, page._baseUrl);
+    task.log.push(`waiting for a ${event}${matches ? ` for ${wanted}` : ''}`);
+    return page._next(task, event, matches ? (message) => matches(message.url()) : wanted);
+  });
+}
+
+/** @param {import('./tasks.js').Task} task @param {Page} page @param {{ track?: string, depth?: number }} options @returns {Promise<object>} */
+async function snapshotForAI(task, page, { track, depth }) {
+  const outlines = await task.ask(page._op('outline'));
+  const graft = (node) => {
+    const inner = node.role === 'iframe' && outlines[node.ref];
+    if (inner) node.children = JSON.parse(inner).children;
+    node.children?.forEach(graft);
+    return node;
+  };
+  const full = renderAria(graft(JSON.parse(outlines.main)), depth);
+  const previous = track === undefined ? null : await task.ask(page._op({ remember: { key: String(track), text: full } }));
+  const snapshot = previous === null ? { full } : { full, incremental: changedLines(previous, full) };
+  return Object.defineProperty(snapshot, 'toString', { value: () => full });
+}
+
+addFrameMethods(Page, 'page');
+define(Page, 'page', {
+  ...SCOPE_METHODS,
+  reload: moving((until) => ({ travel: { by: 0, until } })),
+  goBack: moving((until) => ({ travel: { by: -1, until } })),
+  goForward: moving((until) => ({ travel: { by: 1, until } })),
+  waitForRequest: waitingFor('request'),
+  waitForResponse: waitingFor('response'),
+  snapshotForAI: read(0, 'depth timeout track', snapshotForAI),
+  screenshot: read(0, `${SCREENSHOT_OPTIONS} clip fullPage`, takeScreenshot),
+  bringToFront: setup(0, '', async (task, page) => void (await task.ask(page._op('bringToFront')))),
+  close: setup(0, 'reason runBeforeUnload', async (task, page, { runBeforeUnload = false }) => {
+    if (!page._closed) await task.ask(page._op({ close: { runBeforeUnload } }));
+  }),
+  setViewportSize: action(1, '', (task, page, { width, height }) =>
+    emulate(task, page, { viewport: { width: checkType(width, 'number', 'width'), height: checkType(height, 'number', 'height') } }),
+  ),
+  emulateMedia: action(0, 'colorScheme contrast forcedColors media reducedMotion', (task, page, options) => {
+    // Null turns an emulation off, which the browser spells as an empty value.
+    const given = Object.entries(options).map(([name, value]) => [name, value === null ? '' : value]);
+    return emulate(task, page, Object.fromEntries(given));
+  }),
+});
+unsupported(Page.prototype, 'page', `addLocatorHandler ariaSnapshotJSON cancelPickLocator clearConsoleMessages clearPageErrors
+  clock consoleMessages coverage hideHighlight localStorage pageErrors pause pdf pickLocator removeLocatorHandler requestGC
+  requests routeFromHAR routeWebSocket screencast sessionStorage workers`);

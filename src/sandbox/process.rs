@@ -1,0 +1,48 @@
+//! The parent's hold on a child that runs one script.
+
+use std::process::Stdio;
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStdout, Command};
+use tokio::sync::mpsc;
+
+use crate::error::Result;
+use crate::process::socket::own_executable;
+
+/// Of one message, such as a file that a script writes.
+pub(super) const MAX_MESSAGE_BYTES: u64 = 64 << 20;
+
+/// Dropping it kills the child.
+pub(crate) struct Sandbox {
+    _child: Child,
+    pub(super) input: mpsc::UnboundedSender<String>,
+    output: BufReader<ChildStdout>,
+    /// The line so far, kept here so that a read can be cancelled.
+    line: Vec<u8>,
+}
+
+impl Sandbox {
+    /// The child loads the API at once, so one that is started early is ready when its script comes.
+    pub(crate) fn spawn() -> Result<Self> {
+        let mut command = Command::new(own_executable()?);
+        command.arg0("diffproof").args(["internal", "sandbox"]).env_clear().current_dir("/").process_group(0);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
+        let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
+        let (input, mut to_write) = mpsc::unbounded_channel::<String>();
+        tokio::task::spawn_local(async move {
+            while let Some(line) = to_write.recv().await {
+                if stdin.write_all((line + "\n").as_bytes()).await.is_err() {
+                    break;
+                }
+            }
+        });
+        Ok(Self { _child: child, input, output: BufReader::new(stdout), line: Vec::new() })
+    }
+
+    /// None if the child has died, or has sent a line that is too long.
+    pub(super) async fn next_line(&mut self) -> Option<Vec<u8>> {
+        let room = MAX_MESSAGE_BYTES.saturating_sub(self.line.len() as u64);
+        (&mut self.output).take(room).read_until(b'\n', &mut self.line).await.ok()?;
+        Some(std::mem::take(&mut self.line)).filter(|line| line.ends_with(b"\n"))
+    }
+}
