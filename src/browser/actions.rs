@@ -51,7 +51,11 @@ impl Frame {
         let (mut frame, mut scale) = (self.clone(), 1.0);
         while !frame.is_main() {
             let owner = frame.owner().await?;
-            let through = owner.world.call("throughFrame", json!({ "point": point, "check": check }), Some(&owner.remote));
+            let through = owner.world.call(
+                "throughFrame",
+                json!({ "point": point, "check": check }),
+                Some(&owner.remote),
+            );
             owner.release();
             let placed: Placed = through.await?;
             (point, scale, frame) = (Point { x: placed.x, y: placed.y }, scale * placed.scale, owner.frame);
@@ -115,7 +119,13 @@ impl Target {
     }
 
     /// Teaches `mask` the value if the field takes a password.
-    pub(crate) async fn fill(&self, value: &str, force: bool, mask: &RefCell<Mask>, log: &CallLog) -> Outcome<()> {
+    pub(crate) async fn fill(
+        &self,
+        value: &str,
+        force: bool,
+        mask: &RefCell<Mask>,
+        log: &CallLog,
+    ) -> Outcome<()> {
         #[derive(Deserialize)]
         struct Prepared {
             /// None if the value has been set without typing.

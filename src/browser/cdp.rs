@@ -61,7 +61,10 @@ impl Connection {
     pub(super) fn new() -> (Rc<Self>, mpsc::UnboundedReceiver<String>) {
         let (outgoing, to_write) = mpsc::unbounded_channel();
         let (waiting, handlers) = Default::default();
-        (Rc::new(Self { outgoing, last_id: Cell::new(0), waiting, handlers, changed: Notify::new() }), to_write)
+        (
+            Rc::new(Self { outgoing, last_id: Cell::new(0), waiting, handlers, changed: Notify::new() }),
+            to_write,
+        )
     }
 
     pub(super) fn session(self: &Rc<Self>, id: &str, handler: Handler) -> Session {
@@ -78,7 +81,8 @@ impl Connection {
             let refusal = || Fault::refused(message.error.map(|error| error.message).unwrap_or_default());
             let _ = answer.send(message.result.map(ToOwned::to_owned).ok_or_else(refusal));
         }
-        let found = self.handlers.borrow().get_key_value(message.session_id).map(|(id, to)| (id.clone(), to.clone()));
+        let found =
+            self.handlers.borrow().get_key_value(message.session_id).map(|(id, to)| (id.clone(), to.clone()));
         if let (Some(method), Some(params), Some((id, handler))) = (message.method, message.params, found) {
             handler(&Session { connection: self.clone(), id }, method, params);
             self.changed.notify_waiters();
@@ -186,7 +190,8 @@ pub(crate) fn without_lone_surrogates(json: &str) -> Cow<'_, str> {
     if !json.contains("\\ud") {
         return json.into();
     }
-    ESCAPE.replace_all(json, |found: &regex::Captures| found.get(1).map_or(&found[0], |_| "\\ufffd").to_owned())
+    ESCAPE
+        .replace_all(json, |found: &regex::Captures| found.get(1).map_or(&found[0], |_| "\\ufffd").to_owned())
 }
 
 #[cfg(test)]

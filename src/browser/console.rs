@@ -100,7 +100,11 @@ impl Details {
         if !stack.is_empty() || self.url.is_empty() {
             return stack;
         }
-        vec![Location { url: self.url.clone(), line_number: self.line_number, column_number: self.column_number }]
+        vec![Location {
+            url: self.url.clone(),
+            line_number: self.line_number,
+            column_number: self.column_number,
+        }]
     }
 }
 
@@ -111,8 +115,12 @@ impl Remote {
             self.preview.iter().flat_map(|it| &it.properties).map(show).collect::<Vec<_>>().join(", ")
         };
         match (self.description.as_deref(), &self.value) {
-            (Some("Object"), _) if self.preview.is_some() => format!("{{{}}}", fields(|it| format!("{}: {}", it.name, it.value))),
-            _ if self.subtype == "array" && self.preview.is_some() => format!("[{}]", fields(|it| it.value.clone())),
+            (Some("Object"), _) if self.preview.is_some() => {
+                format!("{{{}}}", fields(|it| format!("{}: {}", it.name, it.value)))
+            }
+            _ if self.subtype == "array" && self.preview.is_some() => {
+                format!("[{}]", fields(|it| it.value.clone()))
+            }
             (Some(description), _) => description.to_owned(),
             (None, Some(value)) => self.value().unwrap_or_else(|_| value.get().to_owned()),
             (None, None) if self.subtype == "null" => "null".to_owned(),
@@ -127,17 +135,31 @@ impl Page {
             "consoleAPICalled" => on(params, |called: Called| {
                 let text = called.args.iter().map(Remote::text).collect::<Vec<_>>().join(" ");
                 let world = self.world_by_id(session, called.execution_context_id);
-                let hold = |remote| world.clone().map(|world| Handle { frame: self.frame(&world.frame), world, remote });
+                let hold = |remote| {
+                    world.clone().map(|world| Handle { frame: self.frame(&world.frame), world, remote })
+                };
                 let args = called.args.into_iter().filter_map(hold).collect();
                 let stack = called.stack_trace.locations();
-                self.emit(&Event::Console(&ConsoleMessage { level: called.level, text, stack, args, from_browser: false }));
+                self.emit(&Event::Console(&ConsoleMessage {
+                    level: called.level,
+                    text,
+                    stack,
+                    args,
+                    from_browser: false,
+                }));
             }),
             "entryAdded" => on(params, |Reported { mut details }| {
                 let stack = details.locations();
                 let Details { level, text, source, .. } = details;
                 // A worker's messages come from its own session too.
                 if source != "worker" {
-                    self.emit(&Event::Console(&ConsoleMessage { level, text, stack, args: Vec::new(), from_browser: true }));
+                    self.emit(&Event::Console(&ConsoleMessage {
+                        level,
+                        text,
+                        stack,
+                        args: Vec::new(),
+                        from_browser: true,
+                    }));
                 }
             }),
             "exceptionThrown" => on(params, |Reported { mut details }| {
@@ -145,9 +167,16 @@ impl Page {
                 let trace = details.exception.as_ref().map_or(details.text, Remote::text);
                 let headline = trace.split("\n    at ").next().unwrap_or_default();
                 let is_error = details.exception.is_some_and(|thrown| thrown.subtype == "error");
-                let (name, message) = headline.split_once(": ").filter(|_| is_error).unwrap_or(("", headline));
+                let (name, message) =
+                    headline.split_once(": ").filter(|_| is_error).unwrap_or(("", headline));
                 let (name, message) = (name.to_owned(), message.to_owned());
-                self.emit(&Event::Error(&PageError { id: details.exception_id, name, message, trace, stack }));
+                self.emit(&Event::Error(&PageError {
+                    id: details.exception_id,
+                    name,
+                    message,
+                    trace,
+                    stack,
+                }));
             }),
             "exceptionRevoked" => on(params, |details: Details| {
                 self.emit(&Event::ErrorRevoked(details.exception_id));

@@ -40,7 +40,12 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    pub(super) fn new(browser: &Rc<Browser>, protocol_id: Option<String>, hosts: HostRules, emulation: Emulation) -> Rc<Self> {
+    pub(super) fn new(
+        browser: &Rc<Browser>,
+        protocol_id: Option<String>,
+        hosts: HostRules,
+        emulation: Emulation,
+    ) -> Rc<Self> {
         let context = Rc::new(Self {
             id: browser.fresh_id(),
             protocol_id,
@@ -139,14 +144,21 @@ impl Context {
     /// Every tab, whether or not a script has used it.
     pub(crate) async fn tabs(&self) -> Outcome<Vec<TargetInfo>> {
         let browser = self.browser.upgrade().ok_or_else(Fault::closed)?;
-        let is_here = |target: &TargetInfo| browser.context_of(target).is_some_and(|context| context.id == self.id);
-        Ok(browser.targets().await?.into_iter().filter(|target| target.kind == "page" && is_here(target)).collect())
+        let is_here =
+            |target: &TargetInfo| browser.context_of(target).is_some_and(|context| context.id == self.id);
+        Ok(browser
+            .targets()
+            .await?
+            .into_iter()
+            .filter(|target| target.kind == "page" && is_here(target))
+            .collect())
     }
 
     pub(crate) async fn page_for(&self, target_id: &str) -> Outcome<Rc<Page>> {
         if self.page_of_target(target_id).is_none() {
             self.wanted.borrow_mut().insert(target_id.to_owned());
-            let attach = target::AttachToTargetParams { target_id: target_id.to_owned().into(), flatten: Some(true) };
+            let attach =
+                target::AttachToTargetParams { target_id: target_id.to_owned().into(), flatten: Some(true) };
             self.root.send(attach).done().await?;
         }
         let page = self.page_of_target(target_id).ok_or_else(Fault::closed)?;
@@ -183,7 +195,8 @@ impl Context {
             "clipboard-write" => Ok(vec!["clipboardSanitizedWrite".to_owned()]),
             _ => Err(Fault::refused(format!("The permission \"{name}\" is not supported"))),
         };
-        let mut params = json!({ "permissions": names.iter().map(protocol_name).collect::<Outcome<Vec<_>>>()?.concat() });
+        let mut params =
+            json!({ "permissions": names.iter().map(protocol_name).collect::<Outcome<Vec<_>>>()?.concat() });
         for (key, value) in [("origin", origin), ("browserContextId", self.protocol_id.as_deref())] {
             if let Some(value) = value {
                 params[key] = value.into();

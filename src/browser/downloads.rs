@@ -41,7 +41,9 @@ pub(crate) enum DownloadStep {
 }
 
 pub(super) fn began(pages: &[Rc<Page>], event: Began) {
-    let Some(page) = pages.iter().find(|page| page.frames.borrow().contains_key(&event.frame_id)) else { return };
+    let Some(page) = pages.iter().find(|page| page.frames.borrow().contains_key(&event.frame_id)) else {
+        return;
+    };
     page.frame(&event.frame_id).update(|state| state.navigating = false);
     page.context.downloads.borrow_mut().states.insert(event.guid.clone(), "inProgress".to_owned());
     // A tab that opened only to download is never announced, so the download is its opener's.
@@ -70,7 +72,10 @@ impl Context {
     /// Gives the file's path, or why there is none.
     pub(crate) async fn download(&self, guid: &str, step: DownloadStep) -> Outcome<Value> {
         if let DownloadStep::Cancel = step {
-            self.root.send(browser::CancelDownloadParams { guid: guid.to_owned(), browser_context_id: self.id_for_protocol() });
+            self.root.send(browser::CancelDownloadParams {
+                guid: guid.to_owned(),
+                browser_context_id: self.id_for_protocol(),
+            });
         }
         let ended = || match self.downloads.borrow().states.get(guid).map(String::as_str) {
             Some("inProgress") if self.root.is_open() => None,

@@ -48,7 +48,12 @@ pub(crate) struct Emulation {
 impl Emulation {
     pub(super) fn desktop() -> Self {
         let viewport = Some(Size { width: 1280, height: 720 });
-        Self { viewport, color_scheme: Some("light".to_owned()), locale: Some("en-US".to_owned()), ..Self::default() }
+        Self {
+            viewport,
+            color_scheme: Some("light".to_owned()),
+            locale: Some("en-US".to_owned()),
+            ..Self::default()
+        }
     }
 
     pub(super) fn with(&self, changes: &Self) -> Self {
@@ -81,7 +86,12 @@ impl Emulation {
             replies.push(session.send(emulation::SetDeviceMetricsOverrideParams {
                 screen_width: Some(screen.width.into()),
                 screen_height: Some(screen.height.into()),
-                ..emulation::SetDeviceMetricsOverrideParams::new(size.width, size.height, scale, self.is_mobile == Some(true))
+                ..emulation::SetDeviceMetricsOverrideParams::new(
+                    size.width,
+                    size.height,
+                    scale,
+                    self.is_mobile == Some(true),
+                )
             }));
         }
         if self.has_touch == Some(true) {
@@ -95,7 +105,9 @@ impl Emulation {
             // Pages that share a process share its locale, and the second to set it is refused.
             session.send(emulation::SetLocaleOverrideParams { locale: self.locale.clone() });
         }
-        replies.extend(self.timezone_id.clone().map(|id| session.send(emulation::SetTimezoneOverrideParams::new(id))));
+        replies.extend(
+            self.timezone_id.clone().map(|id| session.send(emulation::SetTimezoneOverrideParams::new(id))),
+        );
         replies.extend(self.geolocation.map(|place| {
             session.send(emulation::SetGeolocationOverrideParams {
                 latitude: Some(place.latitude),
@@ -105,7 +117,8 @@ impl Emulation {
             })
         }));
         replies.extend(self.offline.map(|offline| {
-            let conditions = json!({ "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+            let conditions =
+                json!({ "offline": offline, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
             session.send_named("Network.emulateNetworkConditions", &conditions)
         }));
         replies.extend(self.extra_headers.as_ref().map(|headers| {
@@ -121,7 +134,8 @@ impl Emulation {
             ("forced-colors", &self.forced_colors),
             ("prefers-contrast", &self.contrast),
         ];
-        let feature = |(name, value): (&str, &Option<String>)| Some(emulation::MediaFeature::new(name, value.clone()?));
+        let feature =
+            |(name, value): (&str, &Option<String>)| Some(emulation::MediaFeature::new(name, value.clone()?));
         let features = Some(features.into_iter().filter_map(feature).collect());
         emulation::SetEmulatedMediaParams { media: self.media.clone(), features }
     }

@@ -41,7 +41,8 @@ impl Remote {
 
     fn is_truthy(&self) -> bool {
         let literal = self.value.as_ref().map(|value| value.get()).or(self.unserializable_value.as_deref());
-        self.object_id.is_some() || literal.is_some_and(|it| !["false", "0", "-0", "0n", "NaN", "\"\""].contains(&it))
+        self.object_id.is_some()
+            || literal.is_some_and(|it| !["false", "0", "-0", "0n", "NaN", "\"\""].contains(&it))
     }
 }
 
@@ -93,7 +94,10 @@ impl Handle {
         struct Described {
             node: Node,
         }
-        let describe = dom::DescribeNodeParams { object_id: self.remote.object_id.clone().map(Into::into), ..Default::default() };
+        let describe = dom::DescribeNodeParams {
+            object_id: self.remote.object_id.clone().map(Into::into),
+            ..Default::default()
+        };
         Ok(read_in_world::<Described>(self.world.session.send(describe)).await?.node)
     }
 
@@ -122,7 +126,10 @@ impl Handle {
             value: Remote,
         }
         let id = self.remote.object_id.clone().unwrap_or_default();
-        let get = runtime::GetPropertiesParams { own_properties: Some(true), ..runtime::GetPropertiesParams::new(id) };
+        let get = runtime::GetPropertiesParams {
+            own_properties: Some(true),
+            ..runtime::GetPropertiesParams::new(id)
+        };
         let properties: Properties = read_in_world(self.world.session.send(get)).await?;
         let items = properties.result.into_iter().filter(|property| property.enumerable);
         Ok(items.map(|item| Self { remote: item.value, ..self.clone() }).collect())
@@ -169,7 +176,11 @@ impl Frame {
     /// The number that a global of the page's world holds under `Symbol.for(key)`.
     pub(super) async fn counter(&self, key: &str) -> Outcome<u64> {
         let world = self.world(Realm::Page).await?;
-        let reply = world.send_call("(key) => globalThis[Symbol.for(key)] ?? 0".to_owned(), vec![by_value(key)], true);
+        let reply = world.send_call(
+            "(key) => globalThis[Symbol.for(key)] ?? 0".to_owned(),
+            vec![by_value(key)],
+            true,
+        );
         read_in_world::<Evaluated>(reply).await?.returned()?.value()
     }
 }

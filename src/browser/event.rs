@@ -12,7 +12,10 @@ pub(crate) enum Event<'a> {
     Crashed,
     /// Its frames or its viewport are not what they were.
     Changed,
-    Navigated { frame: &'a str, new_document: bool },
+    Navigated {
+        frame: &'a str,
+        new_document: bool,
+    },
     DomContentLoaded,
     Loaded,
     Console(&'a ConsoleMessage),
@@ -20,10 +23,24 @@ pub(crate) enum Event<'a> {
     /// The rejection with this id found a handler after all.
     ErrorRevoked(u64),
     /// Unless a listener claims it, it is dismissed.
-    Dialog { kind: &'a str, message: &'a str, default_value: &'a str },
-    Download { guid: &'a str, url: &'a str, name: &'a str },
-    FileChooser { input: &'a Handle, multiple: bool },
-    Binding { frame: &'a Frame, payload: &'a str },
+    Dialog {
+        kind: &'a str,
+        message: &'a str,
+        default_value: &'a str,
+    },
+    Download {
+        guid: &'a str,
+        url: &'a str,
+        name: &'a str,
+    },
+    FileChooser {
+        input: &'a Handle,
+        multiple: bool,
+    },
+    Binding {
+        frame: &'a Frame,
+        payload: &'a str,
+    },
     Request(&'a Rc<Request>),
     Response(&'a Rc<Request>),
     RequestEnded(&'a Rc<Request>),

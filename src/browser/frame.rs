@@ -136,7 +136,9 @@ impl Frame {
     /// Waits until `ready` gives something, or the frame is gone.
     pub(super) async fn until<T>(&self, mut ready: impl FnMut(&FrameState) -> Option<T>) -> Outcome<T> {
         let detached = || Err(Fault::new(FaultKind::Navigated, "Frame was detached"));
-        self.page.until(|| self.read(&mut ready).map_or_else(|| Some(detached()), |found| found.map(Ok))).await?
+        self.page
+            .until(|| self.read(&mut ready).map_or_else(|| Some(detached()), |found| found.map(Ok)))
+            .await?
     }
 
     pub(super) fn world_now(&self, realm: Realm) -> Option<World> {
@@ -156,7 +158,8 @@ impl Frame {
     pub(super) async fn owner(&self) -> Outcome<Handle> {
         let parent = self.parent().ok_or_else(|| Fault::refused("The frame has no element"))?;
         let world = parent.world(Realm::Isolated).await?;
-        let owner: Node = read_in_world(world.session.send(dom::GetFrameOwnerParams::new(self.id.clone()))).await?;
+        let owner: Node =
+            read_in_world(world.session.send(dom::GetFrameOwnerParams::new(self.id.clone()))).await?;
         Ok(Handle { remote: world.resolve(owner.backend_node_id).await?, frame: parent, world })
     }
 
@@ -180,7 +183,12 @@ pub(super) struct Node {
 
 impl World {
     /// Runs a function with `arguments`, which are values or the ids of objects in this world.
-    pub(super) fn send_call(&self, function: String, arguments: Vec<runtime::CallArgument>, by_value: bool) -> Reply {
+    pub(super) fn send_call(
+        &self,
+        function: String,
+        arguments: Vec<runtime::CallArgument>,
+        by_value: bool,
+    ) -> Reply {
         self.session.send(runtime::CallFunctionOnParams {
             unique_context_id: Some(self.unique_id.clone()),
             arguments: Some(arguments),
@@ -199,7 +207,8 @@ impl World {
         root: Option<&Remote>,
     ) -> impl Future<Output = Outcome<T>> + use<T, A> {
         let arguments = [by_value(name), by_value(argument)].into_iter().chain(root.map(Remote::as_argument));
-        let reply = self.send_call("(...given) => diffproof.call(...given)".to_owned(), arguments.collect(), true);
+        let reply =
+            self.send_call("(...given) => diffproof.call(...given)".to_owned(), arguments.collect(), true);
         async move {
             // The script throws only where it has not been injected yet.
             let evaluated: Evaluated = read_in_world(reply).await?;

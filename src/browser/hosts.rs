@@ -32,7 +32,8 @@ impl HostRules {
     pub(crate) fn is_first_party(&self, url: &str) -> bool {
         let Ok(url) = Url::parse(url) else { return true };
         let Some(host) = url.host_str() else { return true };
-        let is_own = |own: &String| host.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
+        let is_own =
+            |own: &String| host.strip_suffix(own).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
         self.own.as_ref().is_some_and(is_own) || names(&self.listed.first_party, &url)
     }
 
@@ -45,7 +46,9 @@ impl HostRules {
     /// Refuses a URL that a script may not open: one outside the web, or on a host that the map rules out.
     pub(crate) fn admit(&self, url: &str) -> Outcome<Url> {
         let parsed = Url::parse(url).map_err(|_| {
-            Fault::refused(format!("Cannot navigate to invalid URL \"{url}\". A relative URL needs --base-url."))
+            Fault::refused(format!(
+                "Cannot navigate to invalid URL \"{url}\". A relative URL needs --base-url."
+            ))
         })?;
         let is_web = matches!(parsed.scheme(), "http" | "https" | "data" | "blob");
         if !is_web && (parsed.scheme(), parsed.path()) != ("about", "blank") {
@@ -61,7 +64,10 @@ impl HostRules {
 fn names(patterns: &[String], url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_end_matches('.');
     let with_port = format!("{host}:{}", url.port_or_known_default().unwrap_or_default());
-    patterns.iter().map(|pattern| pattern.to_lowercase()).any(|it| wildcard(&it, host) || wildcard(&it, &with_port))
+    patterns
+        .iter()
+        .map(|pattern| pattern.to_lowercase())
+        .any(|it| wildcard(&it, host) || wildcard(&it, &with_port))
 }
 
 /// Whether all of `text` fits `pattern`, in which `*` stands for any text.
@@ -69,7 +75,9 @@ pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));
-    between.is_some_and(|text| middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)).is_some())
+    between.is_some_and(|text| {
+        middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1)).is_some()
+    })
 }
 
 #[cfg(test)]
@@ -100,7 +108,9 @@ mod tests {
 
     #[test]
     fn pages_outside_the_web_are_refused() {
-        for url in ["file:///tmp/a", " FILE:/tmp/a", "chrome://version", "about:version", "view-source:http://a/"] {
+        for url in
+            ["file:///tmp/a", " FILE:/tmp/a", "chrome://version", "about:version", "view-source:http://a/"]
+        {
             assert!(rules(&[], &[]).admit(url).is_err(), "{url}");
         }
         assert!(rules(&[], &[]).admit("about:blank").is_ok());

@@ -30,6 +30,10 @@ pub(crate) struct Fetch {
 
 pub(super) fn agent(timeout: Duration) -> ureq::Agent {
     // An error only means that a provider is there already.
+    #[expect(
+        deprecated,
+        reason = "it lacks only post-quantum algorithms, and is the one that this crate builds"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let config = ureq::Agent::config_builder().timeout_global(Some(timeout)).proxy(None);
     config.http_status_as_error(false).max_redirects(0).allow_non_standard_methods(true).build().into()
@@ -51,36 +55,55 @@ impl Context {
                 value: crate::text::decode(value.as_bytes()).into_owned(),
             };
             let headers: Vec<Header> = head.headers.iter().map(named).collect();
-            let set = headers.iter().filter(|it| it.name == "set-cookie").filter_map(|it| parse_cookie(&it.value, &url));
+            let set = headers
+                .iter()
+                .filter(|it| it.name == "set-cookie")
+                .filter_map(|it| parse_cookie(&it.value, &url));
             // The browser refuses a cookie that a page could not set either.
             let _ = self.add_cookies(set.collect()).await;
-            let Some(next) = header(&headers, "location").filter(|_| head.status.is_redirection() && fetch.max_redirects > 0) else {
-                let (status, text) = (head.status.as_u16(), head.status.canonical_reason().unwrap_or_default());
-                return Ok(json!({ "url": url.as_str(), "status": status, "statusText": text, "headers": headers, "body": STANDARD.encode(body) }));
+            let Some(next) = header(&headers, "location")
+                .filter(|_| head.status.is_redirection() && fetch.max_redirects > 0)
+            else {
+                let (status, text) =
+                    (head.status.as_u16(), head.status.canonical_reason().unwrap_or_default());
+                return Ok(
+                    json!({ "url": url.as_str(), "status": status, "statusText": text, "headers": headers, "body": STANDARD.encode(body) }),
+                );
             };
             let next = url.join(next).map_err(refusal)?;
             if !matches!(head.status.as_u16(), 307 | 308) && fetch.method != "HEAD" {
                 (fetch.method, fetch.body) = ("GET".to_owned(), None);
             }
-            let is_private = |name: &str| name.eq_ignore_ascii_case("authorization") && next.origin() != url.origin();
-            fetch.headers.retain(|it| !is_private(&it.name) && (hop > 0 || !it.name.eq_ignore_ascii_case("cookie")));
+            let is_private =
+                |name: &str| name.eq_ignore_ascii_case("authorization") && next.origin() != url.origin();
+            fetch
+                .headers
+                .retain(|it| !is_private(&it.name) && (hop > 0 || !it.name.eq_ignore_ascii_case("cookie")));
             fetch.url = next.into();
         }
         Err(Fault::refused("Max redirect count exceeded"))
     }
 
     async fn exchange(&self, url: &Url, fetch: &Fetch) -> Outcome<(http::response::Parts, Vec<u8>)> {
-        let jar: Vec<String> = self.cookies(std::slice::from_ref(url)).await?.iter().map(|it| format!("{}={}", it.name, it.value)).collect();
+        let jar: Vec<String> = self
+            .cookies(std::slice::from_ref(url))
+            .await?
+            .iter()
+            .map(|it| format!("{}={}", it.name, it.value))
+            .collect();
         let cookie = header(&fetch.headers, "cookie").map_or_else(|| jar.join("; "), str::to_owned);
         let mut request = http::Request::builder().method(fetch.method.as_str()).uri(url.as_str());
-        let is_own = |it: &&Header| !it.name.starts_with(':') && !MANAGED_HEADERS.contains(&it.name.to_lowercase().as_str());
+        let is_own = |it: &&Header| {
+            !it.name.starts_with(':') && !MANAGED_HEADERS.contains(&it.name.to_lowercase().as_str())
+        };
         for Header { name, value } in fetch.headers.iter().filter(is_own) {
             request = request.header(name, value);
         }
         if !cookie.is_empty() {
             request = request.header("cookie", cookie);
         }
-        let request = request.body(from_base64(fetch.body.as_deref().unwrap_or_default())?).map_err(refusal)?;
+        let request =
+            request.body(from_base64(fetch.body.as_deref().unwrap_or_default())?).map_err(refusal)?;
         let send = move || {
             let (head, mut body) = agent(LONGEST).run(request)?.into_parts();
             Ok::<_, ureq::Error>((head, body.with_config().limit(MAX_BODY_BYTES).read_to_vec()?))
@@ -92,7 +115,12 @@ impl Context {
 fn parse_cookie(line: &str, url: &Url) -> Option<Cookie> {
     let mut parts = line.split(';').map(|part| part.trim().split_once('=').unwrap_or((part.trim(), "")));
     let (name, value) = parts.next()?;
-    let mut cookie = Cookie { name: name.to_owned(), value: value.to_owned(), url: Some(url.to_string()), ..Cookie::default() };
+    let mut cookie = Cookie {
+        name: name.to_owned(),
+        value: value.to_owned(),
+        url: Some(url.to_string()),
+        ..Cookie::default()
+    };
     let seconds = |time: jiff::Timestamp| time.as_second().max(1) as f64;
     for (key, value) in parts {
         match key.to_lowercase().as_str() {
@@ -103,8 +131,15 @@ fn parse_cookie(line: &str, url: &Url) -> Option<Cookie> {
             }
             "httponly" => cookie.http_only = true,
             "secure" => cookie.secure = true,
-            "samesite" => cookie.same_site = ["Strict", "Lax", "None"].into_iter().find(|it| it.eq_ignore_ascii_case(value)).map(str::to_owned),
-            "max-age" => cookie.expires = value.parse().ok().map(|age: f64| seconds(jiff::Timestamp::now()) + age),
+            "samesite" => {
+                cookie.same_site = ["Strict", "Lax", "None"]
+                    .into_iter()
+                    .find(|it| it.eq_ignore_ascii_case(value))
+                    .map(str::to_owned)
+            }
+            "max-age" => {
+                cookie.expires = value.parse().ok().map(|age: f64| seconds(jiff::Timestamp::now()) + age)
+            }
             "expires" => {
                 let date = jiff::fmt::rfc2822::parse(&value.replace('-', " ")).ok();
                 cookie.expires = cookie.expires.or(date.map(|date| seconds(date.timestamp())));

@@ -59,7 +59,8 @@ impl Browser {
     pub(crate) async fn launch(program: &Path, headed: bool) -> Result<Rc<Self>> {
         let (launched, connection) = Launched::start(program, headed)?;
         let browser = Self::over(&connection, Some(launched));
-        if let Ok(Ok(())) = tokio::time::timeout(START_TIMEOUT, browser.root.send(auto_attach()).done()).await {
+        if let Ok(Ok(())) = tokio::time::timeout(START_TIMEOUT, browser.root.send(auto_attach()).done()).await
+        {
             return Ok(browser);
         }
         let mut error = Error::browser(format!("`{}` did not start", program.display()));
@@ -112,13 +113,18 @@ impl Browser {
     }
 
     /// A context with nothing in it, as in a private window.
-    pub(crate) async fn new_context(self: &Rc<Self>, hosts: HostRules, emulation: Emulation) -> Outcome<Rc<Context>> {
+    pub(crate) async fn new_context(
+        self: &Rc<Self>,
+        hosts: HostRules,
+        emulation: Emulation,
+    ) -> Outcome<Rc<Context>> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Created {
             browser_context_id: String,
         }
-        let create = target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
+        let create =
+            target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
         let created: Created = self.root.send(create).read().await?;
         Ok(Context::new(self, Some(created.browser_context_id), hosts, Emulation::desktop().with(&emulation)))
     }

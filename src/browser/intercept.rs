@@ -60,15 +60,25 @@ impl Paused {
             Decision::Proceed(Changes { url, method, headers, body }) => {
                 url.as_ref().map(|url| self.context.hosts().admit(url)).transpose()?;
                 let (headers, post_data) = (headers.map(entries), body.map(Into::into));
-                self.session.send(fetch::ContinueRequestParams { url, method, headers, post_data, ..fetch::ContinueRequestParams::new(id) })
+                self.session.send(fetch::ContinueRequestParams {
+                    url,
+                    method,
+                    headers,
+                    post_data,
+                    ..fetch::ContinueRequestParams::new(id)
+                })
             }
             Decision::Fulfil { status, mut headers, body } => {
                 if header(&headers, "access-control-allow-origin").is_none() {
-                    headers.extend(header(&self.request.sent_headers(), "origin").into_iter().flat_map(cors_headers));
+                    headers.extend(
+                        header(&self.request.sent_headers(), "origin").into_iter().flat_map(cors_headers),
+                    );
                 }
                 fulfil(&self.session, id, status, headers, body)
             }
-            Decision::Abort(reason) => self.session.send(fetch::FailRequestParams::new(id, error_reason(&reason)?)),
+            Decision::Abort(reason) => {
+                self.session.send(fetch::FailRequestParams::new(id, error_reason(&reason)?))
+            }
         };
         self.decided.set(true);
         // The page may have given up on the request meanwhile, which is not the script's fault.
@@ -88,8 +98,20 @@ impl Drop for Paused {
 fn error_reason(name: &str) -> Outcome<network::ErrorReason> {
     use network::ErrorReason::*;
     let reasons = [
-        Aborted, AccessDenied, AddressUnreachable, BlockedByClient, BlockedByResponse, ConnectionAborted, ConnectionClosed,
-        ConnectionFailed, ConnectionRefused, ConnectionReset, InternetDisconnected, NameNotResolved, TimedOut, Failed,
+        Aborted,
+        AccessDenied,
+        AddressUnreachable,
+        BlockedByClient,
+        BlockedByResponse,
+        ConnectionAborted,
+        ConnectionClosed,
+        ConnectionFailed,
+        ConnectionRefused,
+        ConnectionReset,
+        InternetDisconnected,
+        NameNotResolved,
+        TimedOut,
+        Failed,
     ];
     let found = reasons.into_iter().find(|reason| reason.as_ref().eq_ignore_ascii_case(name));
     found.ok_or_else(|| Fault::refused(format!("Unknown error code: {name}")))
@@ -122,16 +144,21 @@ impl PausedEvent {
         if allowed {
             session.send(fetch::ContinueRequestParams::new(self.request_id));
         } else {
-            session.send(fetch::FailRequestParams::new(self.request_id, network::ErrorReason::BlockedByClient));
+            session
+                .send(fetch::FailRequestParams::new(self.request_id, network::ErrorReason::BlockedByClient));
         }
     }
 
     /// The answer that lets a routed request cross origins, if this is the browser's question about one.
     fn preflight_answer(&self) -> Option<Vec<Header>> {
-        let asked = |name: &str| self.request.headers.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| it.1.as_str());
+        let asked = |name: &str| {
+            self.request.headers.iter().find(|it| it.0.eq_ignore_ascii_case(name)).map(|it| it.1.as_str())
+        };
         let mut headers = cors_headers(asked("origin")?).to_vec();
         headers.push(named(("access-control-allow-methods", asked("access-control-request-method")?)));
-        headers.extend(asked("access-control-request-headers").map(|it| named(("access-control-allow-headers", it))));
+        headers.extend(
+            asked("access-control-request-headers").map(|it| named(("access-control-allow-headers", it))),
+        );
         Some(headers)
     }
 }
@@ -157,7 +184,11 @@ impl Page {
     pub(super) fn intercept_in(&self, session: &Session) -> [Reply; 3] {
         let (requests, choosers) = self.intercepting.get();
         [
-            if requests { session.send(fetch::EnableParams::default()) } else { session.send(fetch::DisableParams::default()) },
+            if requests {
+                session.send(fetch::EnableParams::default())
+            } else {
+                session.send(fetch::DisableParams::default())
+            },
             // What comes from the cache cannot be held.
             session.send(network::SetCacheDisabledParams::new(requests)),
             session.send(page::SetInterceptFileChooserDialogParams::new(choosers)),
@@ -175,7 +206,9 @@ impl Page {
             fulfil(session, event.request_id, 204, headers, String::new());
             return;
         }
-        let Some(network_id) = event.network_id.clone().filter(|_| is_routed) else { return event.pass(session, allowed) };
+        let Some(network_id) = event.network_id.clone().filter(|_| is_routed) else {
+            return event.pass(session, allowed);
+        };
         let request = self.network.borrow().under_way.get(&network_id).cloned();
         let Some(request) = request else { return self.await_request(session, network_id, event) };
         if let Some(body) = event.request.body() {
@@ -183,7 +216,8 @@ impl Page {
         }
         request.scripted.set(true);
         let (context, session) = (self.context.clone(), session.clone());
-        let paused = Rc::new(Paused { request, context, session, id: event.request_id, decided: Cell::new(false) });
+        let paused =
+            Rc::new(Paused { request, context, session, id: event.request_id, decided: Cell::new(false) });
         if paused.request.is_favicon() || !self.emit(&Event::Route(&paused)) {
             paused.request.scripted.set(false);
         }

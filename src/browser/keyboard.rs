@@ -44,8 +44,11 @@ impl Key {
     /// `name` is a character, a key such as `Enter`, or a code such as `KeyA`, which alone heeds Shift.
     fn named(name: &str, shift: bool) -> Option<Self> {
         let letters = ('A'..='Z').map(|it| (format!("Key{it}"), it as i64, it.to_ascii_lowercase(), it));
-        let digits = ('0'..='9').zip(")!@#$%^&*(".chars()).map(|(it, upper)| (format!("Digit{it}"), it as i64, it, upper));
-        let signs = SIGNS.map(|(code, virtual_key, lower, upper)| (code.to_owned(), virtual_key, lower, upper));
+        let digits = ('0'..='9')
+            .zip(")!@#$%^&*(".chars())
+            .map(|(it, upper)| (format!("Digit{it}"), it as i64, it, upper));
+        let signs =
+            SIGNS.map(|(code, virtual_key, lower, upper)| (code.to_owned(), virtual_key, lower, upper));
         for (code, virtual_key, lower, upper) in letters.chain(digits).chain(signs) {
             let by_code = (code == name).then_some(if shift { upper } else { lower });
             if let Some(sign) = by_code.or([lower, upper].into_iter().find(|sign| name.chars().eq([*sign]))) {
@@ -56,7 +59,10 @@ impl Key {
             "\n" | "\r" | "NumpadEnter" => "Enter",
             "ControlOrMeta" if cfg!(target_os = "macos") => "Meta",
             "ControlOrMeta" => "Control",
-            _ => MODIFIERS.into_iter().find(|it| [format!("{it}Left"), format!("{it}Right")].contains(&name.to_owned())).unwrap_or(name),
+            _ => MODIFIERS
+                .into_iter()
+                .find(|it| [format!("{it}Left"), format!("{it}Right")].contains(&name.to_owned()))
+                .unwrap_or(name),
         };
         let known = chromiumoxide::keys::get_key_definition(key).filter(|_| key.chars().count() > 1)?;
         let code = match key {
@@ -64,7 +70,12 @@ impl Key {
             _ if MODIFIERS.contains(&key) => format!("{key}Left"),
             _ => key.to_owned(),
         };
-        Some(Self { key: key.to_owned(), code, virtual_key: known.key_code, text: (key == "Enter").then(|| "\r".to_owned()) })
+        Some(Self {
+            key: key.to_owned(),
+            code,
+            virtual_key: known.key_code,
+            text: (key == "Enter").then(|| "\r".to_owned()),
+        })
     }
 }
 
@@ -115,8 +126,11 @@ impl Page {
         let Keys { how, text, delay } = keys;
         if matches!(how, How::Type | How::Insert) {
             let secret = mask.borrow().mask_typed(text) != text.as_str();
-            let worlds: Vec<_> = self.worlds.borrow().iter().filter(|it| it.realm == Realm::Isolated).cloned().collect();
-            let answers = join_all(worlds.iter().map(|world| world.call::<bool, _>("prepareTyping", secret, None))).await;
+            let worlds: Vec<_> =
+                self.worlds.borrow().iter().filter(|it| it.realm == Realm::Isolated).cloned().collect();
+            let answers =
+                join_all(worlds.iter().map(|world| world.call::<bool, _>("prepareTyping", secret, None)))
+                    .await;
             if answers.into_iter().any(|is_password| is_password.unwrap_or(false)) {
                 mask.borrow_mut().learn_password(text);
             }
@@ -135,7 +149,10 @@ impl Page {
 
     fn key(&self, name: &str, down: bool) -> Outcome<Reply> {
         let mut keyboard = self.keyboard.borrow_mut();
-        let named = || Key::named(name, keyboard.holds("Shift")).ok_or_else(|| Fault::refused(format!("Unknown key: \"{name}\"")));
+        let named = || {
+            Key::named(name, keyboard.holds("Shift"))
+                .ok_or_else(|| Fault::refused(format!("Unknown key: \"{name}\"")))
+        };
         let (key, again) = (named()?, named()?);
         let repeats = keyboard.held.iter().any(|held| held.code == key.code);
         keyboard.held.retain(|held| held.code != key.code);
@@ -152,7 +169,9 @@ impl Page {
             (true, None) => DispatchKeyEventType::RawKeyDown,
             (true, Some(_)) => DispatchKeyEventType::KeyDown,
         };
-        let side = [("Left", 1), ("Right", 2)].into_iter().find(|(side, _)| key.code.strip_suffix(side) == Some(&key.key));
+        let side = [("Left", 1), ("Right", 2)]
+            .into_iter()
+            .find(|(side, _)| key.code.strip_suffix(side) == Some(&key.key));
         Ok(self.session.send(input::DispatchKeyEventParams {
             modifiers: Some(modifiers),
             windows_virtual_key_code: Some(key.virtual_key),
@@ -219,7 +238,8 @@ mod tests {
     #[test]
     fn keys_are_found_by_sign_name_or_code() {
         let check = |name, shift, wanted: &str| {
-            let found = Key::named(name, shift).map(|key| format!("{} {} {}", key.key, key.code, key.virtual_key));
+            let found =
+                Key::named(name, shift).map(|key| format!("{} {} {}", key.key, key.code, key.virtual_key));
             assert_eq!(found.unwrap_or_default(), wanted, "{name}");
         };
         check("a", true, "a KeyA 65");
@@ -233,6 +253,9 @@ mod tests {
 
     #[test]
     fn a_chord_may_end_in_a_plus() {
-        assert_eq!([chord("Control+a"), chord("Control++"), chord("+")], [vec!["Control", "a"], vec!["Control", "+"], vec!["+"]]);
+        assert_eq!(
+            [chord("Control+a"), chord("Control++"), chord("+")],
+            [vec!["Control", "a"], vec!["Control", "+"], vec!["+"]]
+        );
     }
 }

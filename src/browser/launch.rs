@@ -74,8 +74,9 @@ pub(crate) fn find() -> Result<PathBuf> {
                 .hint("set it to the path of Chromium or Chrome, or unset it")
         }),
         None => NAMES.iter().find_map(|name| which::which(name).ok()).ok_or_else(|| {
-            Error::browser("no browser was found")
-                .hint("install Chromium (on Debian, `sudo apt-get install chromium`), or set DIFFPROOF_BROWSER")
+            Error::browser("no browser was found").hint(
+                "install Chromium (on Debian, `sudo apt-get install chromium`), or set DIFFPROOF_BROWSER",
+            )
         }),
     }
 }
@@ -126,9 +127,12 @@ fn sweep_profiles() {
     for entry in std::fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten() {
         let is_abandoned = || {
             let age = entry.metadata().ok()?.modified().ok()?.elapsed().ok()?;
-            (age.as_secs() > 60).then(|| std::fs::File::open(entry.path().join("in-use")).ok()?.try_lock().ok())?
+            (age.as_secs() > 60)
+                .then(|| std::fs::File::open(entry.path().join("in-use")).ok()?.try_lock().ok())?
         };
-        if entry.file_name().as_encoded_bytes().starts_with(PROFILE_PREFIX.as_bytes()) && is_abandoned().is_some() {
+        if entry.file_name().as_encoded_bytes().starts_with(PROFILE_PREFIX.as_bytes())
+            && is_abandoned().is_some()
+        {
             let _ = std::fs::remove_dir_all(entry.path());
         }
     }

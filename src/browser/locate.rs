@@ -56,21 +56,29 @@ impl Scope {
 
     async fn elements(&self, query: &Value, which: Which) -> Outcome<Vec<Handle>> {
         let root = self.root.as_ref().map(|root| root.remote.as_argument());
-        let arguments = [by_value(json!({ "query": query, "which": which }))].into_iter().chain(root).collect();
-        let reply = self.world.send_call("(...given) => diffproof.elements(...given)".to_owned(), arguments, false);
+        let arguments =
+            [by_value(json!({ "query": query, "which": which }))].into_iter().chain(root).collect();
+        let reply =
+            self.world.send_call("(...given) => diffproof.elements(...given)".to_owned(), arguments, false);
         let remote = read_in_world::<Evaluated>(reply).await?.returned()?;
         let found = Handle { frame: self.frame.clone(), world: self.world.clone(), remote };
         match found.remote.subtype.as_str() {
             "node" => Ok(vec![found]),
             "array" => found.items().await,
-            _ => serde_json::from_str::<Answer<()>>(&found.remote.value::<String>()?)?.outcome().map(|()| Vec::new()),
+            _ => serde_json::from_str::<Answer<()>>(&found.remote.value::<String>()?)?
+                .outcome()
+                .map(|()| Vec::new()),
         }
     }
 }
 
 impl Page {
     /// Repeats an attempt for as long as its faults may pass. The caller's deadline ends it.
-    pub(crate) async fn retry<T>(&self, log: &CallLog, attempt: impl AsyncFn(usize) -> Outcome<T>) -> Outcome<T> {
+    pub(crate) async fn retry<T>(
+        &self,
+        log: &CallLog,
+        attempt: impl AsyncFn(usize) -> Outcome<T>,
+    ) -> Outcome<T> {
         for tries in 0.. {
             match attempt(tries).await {
                 Err(fault) if fault.is_passing() => log.note(fault.message),
@@ -92,7 +100,13 @@ impl Page {
                 let inner = async {
                     let number = reference[1..].parse().ok();
                     let hops = vec![json!({ "parts": [{ "kind": "ref", "ref": reference }] })];
-                    let target = Target { frame: self.main_frame(), root: None, reference: number, hops, query: Value::Null };
+                    let target = Target {
+                        frame: self.main_frame(),
+                        root: None,
+                        reference: number,
+                        hops,
+                        query: Value::Null,
+                    };
                     target.scope().await?.frame.outline().await
                 };
                 if let Ok(Ok(inner)) = tokio::time::timeout(FRAME_PATIENCE, inner).await {
@@ -127,36 +141,61 @@ impl Frame {
 impl Target {
     pub(super) async fn scope(&self) -> Outcome<Scope> {
         let refs = &self.frame.page.refs;
-        let giver = |number| refs.borrow().iter().find(|(range, _)| range.contains(&number)).map(|it| it.1.clone());
-        let frame = self.reference.and_then(giver).map_or_else(|| self.frame.clone(), |id| self.frame.page.frame(&id));
+        let giver =
+            |number| refs.borrow().iter().find(|(range, _)| range.contains(&number)).map(|it| it.1.clone());
+        let frame = self
+            .reference
+            .and_then(giver)
+            .map_or_else(|| self.frame.clone(), |id| self.frame.page.frame(&id));
         if frame.read(|_| ()).is_none() {
-            return Err(Fault::refused(if self.reference.is_some() { "The ref is stale: its frame is gone" } else { "Frame was detached" }));
+            return Err(Fault::refused(if self.reference.is_some() {
+                "The ref is stale: its frame is gone"
+            } else {
+                "Frame was detached"
+            }));
         }
         let root = match &self.root {
-            Some(root) if !root.is_current() => return Err(Fault::refused("Element is not attached to the DOM")),
+            Some(root) if !root.is_current() => {
+                return Err(Fault::refused("Element is not attached to the DOM"));
+            }
             Some(root) => Some(root.in_realm(Realm::Isolated).await?),
             None => None,
         };
         let mut scope = Scope { world: frame.world(Realm::Isolated).await?, frame, root };
         for hop in &self.hops {
             let owner = scope.elements(hop, Which::One).await?.pop().ok_or_else(Fault::closed)?;
-            let not_a_frame = || Fault::refused(format!("{} is not an <iframe>", hop["text"].as_str().unwrap_or_default()));
+            let not_a_frame =
+                || Fault::refused(format!("{} is not an <iframe>", hop["text"].as_str().unwrap_or_default()));
             let frame = owner.content_frame().await?.ok_or_else(not_a_frame)?;
             owner.release();
             let world = frame.world_now(Realm::Isolated);
-            scope = Scope { world: world.ok_or_else(|| Fault::new(FaultKind::NotYet, "waiting for the frame to load"))?, frame, root: None };
+            scope = Scope {
+                world: world.ok_or_else(|| Fault::new(FaultKind::NotYet, "waiting for the frame to load"))?,
+                frame,
+                root: None,
+            };
         }
         Ok(scope)
     }
 
     /// Calls an entry point about the element, until it is there and ready.
-    pub(crate) async fn call<T: DeserializeOwned>(&self, entry: &str, name: &str, argument: &Value, log: &CallLog) -> Outcome<T> {
+    pub(crate) async fn call<T: DeserializeOwned>(
+        &self,
+        entry: &str,
+        name: &str,
+        argument: &Value,
+        log: &CallLog,
+    ) -> Outcome<T> {
         let given = json!({ "query": self.query, "name": name, "argument": argument });
         self.frame.page.retry(log, async |_| self.scope().await?.call(entry, given.clone()).await).await
     }
 
     /// What a look gives now. A frame that is not there holds no elements, but a document that is on its way may.
-    async fn glance<T>(&self, log: &CallLog, look: impl AsyncFn(Scope) -> Outcome<Vec<T>>) -> Outcome<Vec<T>> {
+    async fn glance<T>(
+        &self,
+        log: &CallLog,
+        look: impl AsyncFn(Scope) -> Outcome<Vec<T>>,
+    ) -> Outcome<Vec<T>> {
         let attempt = async |_| match self.scope().await {
             Err(fault) if fault.kind == FaultKind::NotYet => Ok(Vec::new()),
             scope => look(scope?).await,
@@ -164,7 +203,13 @@ impl Target {
         self.frame.page.retry(log, attempt).await
     }
 
-    pub(crate) async fn probe(&self, name: &str, argument: &Value, all: bool, log: &CallLog) -> Outcome<Vec<Value>> {
+    pub(crate) async fn probe(
+        &self,
+        name: &str,
+        argument: &Value,
+        all: bool,
+        log: &CallLog,
+    ) -> Outcome<Vec<Value>> {
         let given = json!({ "query": self.query, "name": name, "argument": argument, "all": all });
         self.glance(log, async |scope| scope.call("probe", given.clone()).await).await
     }
@@ -193,7 +238,8 @@ impl Target {
     /// Playwright source, from the page down, that names the element by role, label or text.
     pub(crate) async fn durable(&self) -> Outcome<Option<String>> {
         let scope = self.scope().await?;
-        let Some(mut code) = scope.call::<Option<String>>("durable", json!({ "query": self.query })).await? else {
+        let Some(mut code) = scope.call::<Option<String>>("durable", json!({ "query": self.query })).await?
+        else {
             return Ok(None);
         };
         let mut frame = scope.frame;

@@ -93,12 +93,13 @@ impl Page {
             How::Up => self.input_done(self.button(press.button, count, false)).await,
             How::Click => self.click(*at, *steps, press).await,
             How::Tap => {
- self.demand_touch()?;
- self.tap(*at).await
- }
+                self.demand_touch()?;
+                self.tap(*at).await
+            }
             How::Wheel => {
                 let wheel = self.mouse_event(DispatchMouseEventType::MouseWheel, None);
-                let wheel = input::DispatchMouseEventParams { delta_x: Some(at.x), delta_y: Some(at.y), ..wheel };
+                let wheel =
+                    input::DispatchMouseEventParams { delta_x: Some(at.x), delta_y: Some(at.y), ..wheel };
                 self.input_done(self.session.send(wheel)).await
             }
         }
@@ -107,10 +108,16 @@ impl Page {
     /// Input that closes its page never gets an answer, and has worked.
     pub(super) async fn input_done(&self, reply: Reply) -> Outcome<()> {
         let was_open = self.is_open();
-        reply.done().await.or_else(|fault| if was_open && !self.is_open() && !self.crashed.get() { Ok(()) } else { Err(fault) })
+        reply.done().await.or_else(|fault| {
+            if was_open && !self.is_open() && !self.crashed.get() { Ok(()) } else { Err(fault) }
+        })
     }
 
-    fn mouse_event(&self, kind: DispatchMouseEventType, button: Option<Button>) -> input::DispatchMouseEventParams {
+    fn mouse_event(
+        &self,
+        kind: DispatchMouseEventType,
+        button: Option<Button>,
+    ) -> input::DispatchMouseEventParams {
         let mouse = self.mouse.borrow();
         let button = match button.or(mouse.held.last().copied()) {
             None => MouseButton::None,
@@ -142,7 +149,8 @@ impl Page {
         if let Some(data) = dropped {
             return self.drag_event("drop", &data);
         }
-        let kind = if down { DispatchMouseEventType::MousePressed } else { DispatchMouseEventType::MouseReleased };
+        let kind =
+            if down { DispatchMouseEventType::MousePressed } else { DispatchMouseEventType::MouseReleased };
         let event = self.mouse_event(kind, Some(button));
         self.session.send(input::DispatchMouseEventParams { click_count: Some(count.into()), ..event })
     }
@@ -172,11 +180,13 @@ impl Page {
 
     /// The system would run an HTML drag by itself, out of the protocol's reach, so the browser hands it over.
     async fn move_and_catch_drag(self: &Rc<Self>, to: Point) -> Outcome<()> {
-        let worlds: Vec<_> = self.worlds.borrow().iter().filter(|world| world.realm == Realm::Isolated).cloned().collect();
+        let worlds: Vec<_> =
+            self.worlds.borrow().iter().filter(|world| world.realm == Realm::Isolated).cloned().collect();
         join_all(worlds.iter().map(|world| world.call::<(), _>("watchDrag", (), None))).await;
         self.session.send(input::SetInterceptDragsParams::new(true));
         self.send_move(to).done().await?;
-        let started = join_all(worlds.iter().map(|world| world.call::<bool, _>("dragStarted", (), None))).await;
+        let started =
+            join_all(worlds.iter().map(|world| world.call::<bool, _>("dragStarted", (), None))).await;
         if started.into_iter().any(|started| started.unwrap_or(false)) {
             let data = self.until(|| self.mouse.borrow().dragged.clone()).await?;
             self.drag_event("dragEnter", &data).done().await?;
@@ -215,14 +225,21 @@ impl Page {
     pub(super) fn demand_touch(&self) -> Outcome<()> {
         match self.emulation.borrow().has_touch {
             Some(true) => Ok(()),
-            _ => Err(Fault::refused("The page does not support tap. Use the `hasTouch` option of a new context.")),
+            _ => Err(Fault::refused(
+                "The page does not support tap. Use the `hasTouch` option of a new context.",
+            )),
         }
     }
 
     pub(super) async fn tap(&self, at: Point) -> Outcome<()> {
         use input::DispatchTouchEventType::{TouchEnd, TouchStart};
         let modifiers = Some(self.keyboard.borrow().modifiers());
-        let touch = |kind, points| self.session.send(input::DispatchTouchEventParams { modifiers, ..input::DispatchTouchEventParams::new(kind, points) });
+        let touch = |kind, points| {
+            self.session.send(input::DispatchTouchEventParams {
+                modifiers,
+                ..input::DispatchTouchEventParams::new(kind, points)
+            })
+        };
         touch(TouchStart, vec![input::TouchPoint::new(at.x, at.y)]);
         self.input_done(touch(TouchEnd, Vec::new())).await
     }

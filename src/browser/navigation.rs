@@ -46,10 +46,19 @@ struct HistoryEntry {
 
 impl Frame {
     /// Gives the document's request, unless the frame stayed within its document.
-    pub(crate) async fn goto(&self, url: &str, until: LoadState, referrer: Option<String>, log: &CallLog) -> Outcome<Option<Rc<Request>>> {
+    pub(crate) async fn goto(
+        &self,
+        url: &str,
+        until: LoadState,
+        referrer: Option<String>,
+        log: &CallLog,
+    ) -> Outcome<Option<Rc<Request>>> {
         self.page.context.adopt_host(url);
         self.page.context.hosts().admit(url)?;
-        log.note(format!("navigating to \"{url}\", waiting until \"{}\"", format!("{until:?}").to_lowercase()));
+        log.note(format!(
+            "navigating to \"{url}\", waiting until \"{}\"",
+            format!("{until:?}").to_lowercase()
+        ));
         let (session, arrivals) = self.until(|state| Some((state.session.clone(), state.arrivals))).await?;
         let navigate = page::NavigateParams {
             frame_id: Some(self.id.clone().into()),
@@ -81,7 +90,8 @@ impl Frame {
     /// Moves through the history, or reloads for 0. Past either end of the history it stays put.
     pub(crate) async fn travel(&self, by: i64, until: LoadState) -> Outcome<Option<Rc<Request>>> {
         let session = &self.page.session;
-        let (arrivals, loader) = self.until(|state| Some((state.arrivals, state.commits.front().cloned()))).await?;
+        let (arrivals, loader) =
+            self.until(|state| Some((state.arrivals, state.commits.front().cloned()))).await?;
         if by == 0 {
             session.send(page::ReloadParams::default()).done().await?;
         } else {
@@ -108,7 +118,10 @@ impl Frame {
         let (request, unreachable) = self.until(reached).await?;
         if let Some(url) = unreachable {
             let cause = request.and_then(|request| request.failure());
-            return Err(Fault::refused(format!("{} at {url}", cause.as_deref().unwrap_or("net::ERR_FAILED"))));
+            return Err(Fault::refused(format!(
+                "{} at {url}",
+                cause.as_deref().unwrap_or("net::ERR_FAILED")
+            )));
         }
         while wanted == LoadState::NetworkIdle {
             let idle_since = self.page.until(|| self.page.network.borrow().idle_since(|_| true)).await?;

@@ -84,7 +84,15 @@ struct Incoming {
 impl Incoming {
     fn at(self, at: f64) -> Response {
         let Self { status, status_text, headers, mime_type, protocol, from_service_worker } = self;
-        Response { status, status_text, headers: header_list(headers), mime_type, protocol, from_service_worker, at }
+        Response {
+            status,
+            status_text,
+            headers: header_list(headers),
+            mime_type,
+            protocol,
+            from_service_worker,
+            at,
+        }
     }
 }
 
@@ -116,12 +124,23 @@ impl Page {
             "requestWillBeSent" => on(params, |event| self.request_began(session, event)),
             "responseReceived" => on(params, |mut event| self.response_came(session, &mut event)),
             "loadingFinished" | "loadingFailed" => on(params, |event: NetworkEvent| {
-                let failure = event.error_text.map(|text| if text.is_empty() { event.blocked_reason.unwrap_or(text) } else { text });
-                let end = End { at: event.timestamp, bytes: event.encoded_data_length, failure, cancelled: event.canceled };
+                let failure = event
+                    .error_text
+                    .map(|text| if text.is_empty() { event.blocked_reason.unwrap_or(text) } else { text });
+                let end = End {
+                    at: event.timestamp,
+                    bytes: event.encoded_data_length,
+                    failure,
+                    cancelled: event.canceled,
+                };
                 self.request_ended(Some(session), &event.request_id, end);
             }),
-            "requestWillBeSentExtraInfo" => on(params, |event| wire(&event).borrow_mut().sent.push(header_list(event.headers))),
-            "responseReceivedExtraInfo" => on(params, |event| wire(&event).borrow_mut().received.push(header_list(event.headers))),
+            "requestWillBeSentExtraInfo" => {
+                on(params, |event| wire(&event).borrow_mut().sent.push(header_list(event.headers)))
+            }
+            "responseReceivedExtraInfo" => {
+                on(params, |event| wire(&event).borrow_mut().received.push(header_list(event.headers)))
+            }
             _ => {}
         }
     }
@@ -138,7 +157,11 @@ impl Page {
         let redirected_from = self.request_under_way(&id).filter(|_| event.response.is_some());
         if redirected_from.is_some() {
             self.response_came(session, &mut event);
-            self.request_ended(Some(session), &id, End { at: event.timestamp, bytes: 0.0, failure: None, cancelled: false });
+            self.request_ended(
+                Some(session),
+                &id,
+                End { at: event.timestamp, bytes: 0.0, failure: None, cancelled: false },
+            );
         }
         let request = Rc::new(Request {
             id: self.context.fresh_id(),
@@ -186,7 +209,9 @@ impl Page {
             request.session.replace(session.clone());
         }
         if end.failure.is_some() && request.resource_type == "document" && end.cancelled {
-            self.frame(&request.frame).update(|state| state.navigating &= state.requests.front().is_some_and(|it| it.id != request.id));
+            self.frame(&request.frame).update(|state| {
+                state.navigating &= state.requests.front().is_some_and(|it| it.id != request.id)
+            });
         }
         request.end.replace(Some(end));
         self.emit(&Event::RequestEnded(&request));
@@ -194,7 +219,8 @@ impl Page {
 
     /// Ends the requests of a document that has gone, of which the browser says no more.
     pub(super) fn abandon_requests(self: &Rc<Self>, is_orphan: impl Fn(&Request) -> bool) {
-        let orphans: Vec<_> = self.network.borrow().under_way.values().filter(|it| is_orphan(it)).cloned().collect();
+        let orphans: Vec<_> =
+            self.network.borrow().under_way.values().filter(|it| is_orphan(it)).cloned().collect();
         for request in orphans {
             let at = request.began + request.since.elapsed().as_secs_f64();
             let end = End { at, bytes: 0.0, failure: Some("net::ERR_ABORTED".to_owned()), cancelled: true };

@@ -156,7 +156,10 @@ impl Page {
             true => Fault::new(FaultKind::Closed, "Page crashed"),
             false => Fault::closed(),
         };
-        self.session.connection.until(|| if self.is_open() { ready().map(Ok) } else { Some(Err(gone())) }).await
+        self.session
+            .connection
+            .until(|| if self.is_open() { ready().map(Ok) } else { Some(Err(gone())) })
+            .await
     }
 
     pub(super) fn emit(self: &Rc<Self>, event: &Event) -> bool {
@@ -177,9 +180,7 @@ impl Page {
 
     /// What a script can read of it without waiting.
     pub(crate) fn state(&self) -> Value {
-        let describe = |(id, frame): (&String, &FrameState)| {
-            json!({ "id": id, "parent": frame.parent, "name": frame.name, "url": frame.url })
-        };
+        let describe = |(id, frame): (&String, &FrameState)| json!({ "id": id, "parent": frame.parent, "name": frame.name, "url": frame.url });
         let frames: Vec<Value> = self.frames.borrow().iter().map(describe).collect();
         let viewport = self.emulation.borrow().viewport;
         json!({ "id": self.id, "context": self.context.id, "opener": self.opener, "viewport": viewport, "frames": frames })

@@ -110,9 +110,13 @@ impl Page {
             ("Page", "javascriptDialogClosed") => drop(self.dialog.take()),
             ("Page", name) => on(params, |event| self.hear_frame(session, name, event)),
             ("Runtime", "executionContextCreated") => on(params, |event| self.world_created(session, event)),
-            ("Runtime", "executionContextsCleared") => self.worlds.borrow_mut().retain(|it| it.session.id != session.id),
+            ("Runtime", "executionContextsCleared") => {
+                self.worlds.borrow_mut().retain(|it| it.session.id != session.id)
+            }
             ("Runtime", "executionContextDestroyed") => on(params, |event: WorldEvent| {
-                self.worlds.borrow_mut().retain(|it| it.session.id != session.id || it.id != event.execution_context_id);
+                self.worlds
+                    .borrow_mut()
+                    .retain(|it| it.session.id != session.id || it.id != event.execution_context_id);
             }),
             ("Runtime", "bindingCalled") => on(params, |event: WorldEvent| {
                 if let Some(world) = self.world_by_id(session, event.execution_context_id) {
@@ -150,7 +154,13 @@ impl Page {
         let frame = context.aux_data.frame_id;
         let mut worlds = self.worlds.borrow_mut();
         worlds.retain(|world| world.frame != frame || world.realm != realm);
-        worlds.push(World { session: session.clone(), id: context.id, unique_id: context.unique_id, frame, realm });
+        worlds.push(World {
+            session: session.clone(),
+            id: context.id,
+            unique_id: context.unique_id,
+            frame,
+            realm,
+        });
     }
 
     fn hear_frame(self: &Rc<Self>, session: &Session, name: &str, event: FrameEvent) {
@@ -160,7 +170,9 @@ impl Page {
             // The frame only moves to another process.
             "frameDetached" if event.reason == "swap" => {}
             "frameDetached" => self.remove_frames(&event.frame_id, true),
-            "frameRequestedNavigation" if event.disposition == "currentTab" => frame.update(|it| it.navigating = true),
+            "frameRequestedNavigation" if event.disposition == "currentTab" => {
+                frame.update(|it| it.navigating = true)
+            }
             "frameStoppedLoading" => frame.update(|state| state.navigating = false),
             "navigatedWithinDocument" => {
                 frame.update(|state| state.arrive(event.url));
@@ -180,7 +192,10 @@ impl Page {
             }
             "fileChooserOpened" => drop(spawn_local(async move {
                 if let Ok(input) = frame.handle_of_node(event.backend_node_id).await {
-                    frame.page.emit(&Event::FileChooser { input: &input, multiple: event.mode == "selectMultiple" });
+                    frame.page.emit(&Event::FileChooser {
+                        input: &input,
+                        multiple: event.mode == "selectMultiple",
+                    });
                 }
             })),
             _ => {}
@@ -189,7 +204,8 @@ impl Page {
 
     fn place_frame(self: &Rc<Self>, session: &Session, id: &str, parent: Option<String>) {
         let mut frames = self.frames.borrow_mut();
-        frames.entry(id.to_owned()).or_insert_with(|| FrameState::new(parent, session)).session = session.clone();
+        frames.entry(id.to_owned()).or_insert_with(|| FrameState::new(parent, session)).session =
+            session.clone();
         drop(frames);
         self.emit(&Event::Changed);
     }
@@ -216,7 +232,9 @@ impl Page {
         let origin = url::Url::parse(&url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
         self.context.origins.borrow_mut().extend(origin.map(|origin| origin.ascii_serialization()));
         self.place_frame(session, &id, parent_id);
-        self.abandon_requests(|it| it.frame == id && it.loader != loader_id && it.resource_type != "document");
+        self.abandon_requests(|it| {
+            it.frame == id && it.loader != loader_id && it.resource_type != "document"
+        });
         self.frame(&id).update(|state| {
             state.commit(loader_id, kind == "BackForwardCacheRestore");
             state.arrive(url + &url_fragment);
@@ -231,7 +249,8 @@ impl Page {
         let mut pending = vec![reply.frame_tree];
         while let Some(FrameTree { frame: document, child_frames }) = pending.pop() {
             let mut frames = self.frames.borrow_mut();
-            let state = frames.entry(document.id).or_insert_with(|| FrameState::new(document.parent_id, session));
+            let state =
+                frames.entry(document.id).or_insert_with(|| FrameState::new(document.parent_id, session));
             // The empty document that a popup starts with has ":" for a URL.
             if state.url.is_empty() && document.url != ":" {
                 (state.url, state.name) = (document.url + &document.url_fragment, document.name);

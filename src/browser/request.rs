@@ -98,11 +98,13 @@ impl Request {
     }
 
     pub(crate) fn is_favicon(&self) -> bool {
-        self.resource_type == "other" && self.url.split('?').next().is_some_and(|it| it.ends_with("/favicon.ico"))
+        self.resource_type == "other"
+            && self.url.split('?').next().is_some_and(|it| it.ends_with("/favicon.ico"))
     }
 
     fn hop(&self) -> usize {
-        std::iter::successors(self.redirected_from.as_ref(), |request| request.redirected_from.as_ref()).count()
+        std::iter::successors(self.redirected_from.as_ref(), |request| request.redirected_from.as_ref())
+            .count()
     }
 
     pub(super) fn sent_headers(&self) -> Vec<Header> {
@@ -147,7 +149,8 @@ impl Request {
             Stage::Headers => self.response.borrow().is_some() || self.scripted.get(),
         };
         let session = self.session.borrow().clone();
-        let outcome = || if reached() { Some(Ok(())) } else { (!session.is_open()).then(|| Err(Fault::closed())) };
+        let outcome =
+            || if reached() { Some(Ok(())) } else { (!session.is_open()).then(|| Err(Fault::closed())) };
         session.connection.until(outcome).await
     }
 

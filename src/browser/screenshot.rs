@@ -48,7 +48,8 @@ impl Shot {
         let Some(Clip { rect, whole }) = &self.clip else { return Ok(bounds) };
         let mut area = Rect { x: bounds.x + rect.x, y: bounds.y + rect.y, ..*rect };
         if !whole {
-            (area.width, area.height) = (rect.width.min(bounds.width - rect.x), rect.height.min(bounds.height - rect.y));
+            (area.width, area.height) =
+                (rect.width.min(bounds.width - rect.x), rect.height.min(bounds.height - rect.y));
         }
         if area.width <= 0.0 || area.height <= 0.0 {
             return Err(Fault::refused("Clipped area is either empty or outside the resulting image"));
@@ -71,11 +72,18 @@ impl Page {
             ..Default::default()
         };
         if shot.full_page || shot.clip.is_some() || shot.css_pixels {
-            let geometry: Geometry = self.retry(log, async |_| self.main_frame().call("geometry", ()).await).await?;
+            let geometry: Geometry =
+                self.retry(log, async |_| self.main_frame().call("geometry", ()).await).await?;
             let (Rect { x, y, width, height }, view) = (shot.area(&geometry)?, geometry.view);
-            let density = self.emulation.borrow().device_scale_factor.filter(|_| shot.css_pixels).unwrap_or(1.0);
+            let density =
+                self.emulation.borrow().device_scale_factor.filter(|_| shot.css_pixels).unwrap_or(1.0);
             capture.clip = Some(page::Viewport { x, y, width, height, scale: 1.0 / density });
-            capture.capture_beyond_viewport = Some(x < view.x || y < view.y || x + width > view.x + view.width || y + height > view.y + view.height);
+            capture.capture_beyond_viewport = Some(
+                x < view.x
+                    || y < view.y
+                    || x + width > view.x + view.width
+                    || y + height > view.y + view.height,
+            );
         }
         if shot.omit_background {
             let clear = dom::Rgba { a: Some(0.0), ..dom::Rgba::new(0, 0, 0) };

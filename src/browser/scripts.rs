@@ -28,7 +28,8 @@ pub(super) static INJECTED: LazyLock<String> = LazyLock::new(|| {
 pub(super) static CODEC: LazyLock<String> =
     LazyLock::new(|| bundle(&[VALUES_MODULE, "return [encodeValue, decodeValue];"]));
 
-pub(super) static TIMERS: LazyLock<String> = LazyLock::new(|| bundle(&[include_str!("page_world/timers.js")]));
+pub(super) static TIMERS: LazyLock<String> =
+    LazyLock::new(|| bundle(&[include_str!("page_world/timers.js")]));
 
 /// Joins modules into one expression with one scope, so their top-level names must differ.
 /// Each comes after those that it needs at load time.

@@ -35,11 +35,19 @@ impl Page {
         let (started, frame) = (Instant::now(), self.main_frame());
         let is_own = |request: &Request| self.context.hosts().is_first_party(&request.url);
         loop {
-            let look = async |_| futures::try_join!(frame.call::<Health>("health", ()), frame.counter("diffproof.timers"));
+            let look = async |_| {
+                futures::try_join!(frame.call::<Health>("health", ()), frame.counter("diffproof.timers"))
+            };
             let (mut health, timers) = self.retry(log, look).await?;
-            let idle_since = self.network.borrow().idle_since(|it| is_own(it) && it.since.elapsed() < STUCK && !it.is_stream());
-            let quiet_for = Duration::from_secs_f64(health.quiet_for.max(0.0) / 1000.0).min(idle_since.map_or(Duration::ZERO, |it| it.elapsed()));
-            let is_loading = frame.read(|state| state.navigating || state.reached < LoadState::DomContentLoaded) == Some(true);
+            let idle_since = self
+                .network
+                .borrow()
+                .idle_since(|it| is_own(it) && it.since.elapsed() < STUCK && !it.is_stream());
+            let quiet_for = Duration::from_secs_f64(health.quiet_for.max(0.0) / 1000.0)
+                .min(idle_since.map_or(Duration::ZERO, |it| it.elapsed()));
+            let is_loading = frame
+                .read(|state| state.navigating || state.reached < LoadState::DomContentLoaded)
+                == Some(true);
             let patience = match () {
                 () if is_loading || idle_since.is_none() || health.busy.is_some() => STUCK,
                 () if quiet_for < QUIET || timers > 0 || health.blank => RESTLESS,
@@ -47,7 +55,10 @@ impl Page {
             };
             if started.elapsed() >= patience {
                 let network = self.network.borrow();
-                let stuck = network.under_way.values().filter(|it| is_own(it) && it.status().is_none() && it.since.elapsed() >= STUCK / 2);
+                let stuck = network
+                    .under_way
+                    .values()
+                    .filter(|it| is_own(it) && it.status().is_none() && it.since.elapsed() >= STUCK / 2);
                 health.unanswered = stuck.map(|request| request.url.clone()).collect();
                 return Ok(health);
             }

@@ -75,7 +75,8 @@ pub(crate) struct StorageState {
 impl StorageState {
     /// What its pages keep, by name.
     pub(crate) fn items(&self) -> impl Iterator<Item = (&str, &str)> {
-        let items = self.origins.iter().flat_map(|origin| origin.local_storage.iter().chain(&origin.session_storage));
+        let items =
+            self.origins.iter().flat_map(|origin| origin.local_storage.iter().chain(&origin.session_storage));
         items.map(|item| (item.name.as_str(), item.value.as_str()))
     }
 }
@@ -93,7 +94,8 @@ impl Context {
     }
 
     pub(crate) async fn add_cookies(&self, cookies: Vec<Cookie>) -> Outcome<()> {
-        let mut params = json!({ "cookies": cookies.into_iter().map(Cookie::placed).collect::<Outcome<Vec<_>>>()? });
+        let mut params =
+            json!({ "cookies": cookies.into_iter().map(Cookie::placed).collect::<Outcome<Vec<_>>>()? });
         if let Some(id) = &self.protocol_id {
             params["browserContextId"] = id.as_str().into();
         }
@@ -120,7 +122,11 @@ impl Context {
     /// Session storage belongs to one tab, so it survives only in a `page` that is given.
     pub(crate) async fn restore(&self, state: &StorageState, page: Option<&Rc<Page>>) -> Outcome<()> {
         self.add_cookies(state.cookies.clone()).await?;
-        let filled: Vec<_> = state.origins.iter().filter(|it| !it.local_storage.is_empty() || !it.session_storage.is_empty()).collect();
+        let filled: Vec<_> = state
+            .origins
+            .iter()
+            .filter(|it| !it.local_storage.is_empty() || !it.session_storage.is_empty())
+            .collect();
         if filled.is_empty() {
             return Ok(());
         }
@@ -149,7 +155,12 @@ impl Context {
 
 impl Page {
     /// Calls the injected script in an empty document of that origin. No request leaves the browser.
-    async fn at_origin<T: serde::de::DeserializeOwned>(self: &Rc<Self>, origin: &str, name: &str, argument: impl Serialize) -> Outcome<T> {
+    async fn at_origin<T: serde::de::DeserializeOwned>(
+        self: &Rc<Self>,
+        origin: &str,
+        name: &str,
+        argument: impl Serialize,
+    ) -> Outcome<T> {
         let (frame, log) = (self.main_frame(), CallLog::default());
         frame.goto(&format!("{origin}/diffproof-storage"), LoadState::DomContentLoaded, None, &log).await?;
         self.retry(&log, async |_| frame.call(name, &argument).await).await

@@ -16,16 +16,21 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// `address` is the `http:` or `ws:` URL of a browser started with `--remote-debugging-port`.
 pub(super) async fn connect(address: &str) -> Result<Rc<Connection>> {
     let failed = |cause: &dyn std::fmt::Display| {
-        Error::browser(format!("could not connect to {address}: {cause}"))
-            .hint("start Chrome with `--remote-debugging-port=9222 --user-data-dir=DIR`, and give that port's URL")
+        Error::browser(format!("could not connect to {address}: {cause}")).hint(
+            "start Chrome with `--remote-debugging-port=9222 --user-data-dir=DIR`, and give that port's URL",
+        )
     };
     let mut url = address.to_owned();
     if !address.starts_with("ws") {
         let version = format!("{}/json/version", address.trim_end_matches('/'));
         let ask = move || super::http::agent(PATIENCE).get(version).call()?.body_mut().read_to_string();
-        let answer = spawn_blocking(ask).await.map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
+        let answer =
+            spawn_blocking(ask).await.map_err(|error| failed(&error))?.map_err(|error| failed(&error))?;
         let version: serde_json::Value = serde_json::from_str(&answer).unwrap_or_default();
-        url = version["webSocketDebuggerUrl"].as_str().ok_or_else(|| failed(&"no browser is there"))?.to_owned();
+        url = version["webSocketDebuggerUrl"]
+            .as_str()
+            .ok_or_else(|| failed(&"no browser is there"))?
+            .to_owned();
     }
     let unlimited = WebSocketConfig::default().max_message_size(None).max_frame_size(None);
     let opening = async_tungstenite::tokio::connect_async_with_config(url, Some(unlimited));

@@ -51,7 +51,9 @@ pub(crate) fn serve() -> Result<()> {
     let (ended, end) = mpsc::channel();
     let engine_ended = ended.clone();
     // The engine has a thread of its own, so that even a script in an endless loop ends with its parent.
-    std::thread::Builder::new().stack_size(4 * MAX_STACK_BYTES).spawn(move || engine_ended.send(run_engine(inbox)))?;
+    std::thread::Builder::new()
+        .stack_size(4 * MAX_STACK_BYTES)
+        .spawn(move || engine_ended.send(run_engine(inbox)))?;
     std::thread::spawn(move || {
         let _ = std::io::stdin().lock().lines().map_while(Result::ok).try_for_each(|line| lines.send(line));
         ended.send(Ok(()))
@@ -111,12 +113,15 @@ fn send(line: String) {
 }
 
 fn natives<'js>(ctx: &Ctx<'js>, inbox: Receiver<String>) -> rquickjs::Result<Object<'js>> {
-    let receive = move |wait: f64| inbox.recv_timeout(Duration::try_from_secs_f64(wait / 1000.0).unwrap_or_default()).ok();
+    let receive = move |wait: f64| {
+        inbox.recv_timeout(Duration::try_from_secs_f64(wait / 1000.0).unwrap_or_default()).ok()
+    };
     let parse_url = |input: String, base: Option<String>| {
         let base = base.map(|base| Url::parse(&base)).transpose().ok()?;
         Url::options().base_url(base.as_ref()).parse(&input).ok().as_ref().map(url_parts)
     };
-    let from_utf8 = |base64: String| crate::text::decode(&STANDARD.decode(base64).unwrap_or_default()).into_owned();
+    let from_utf8 =
+        |base64: String| crate::text::decode(&STANDARD.decode(base64).unwrap_or_default()).into_owned();
     let native = Object::new(ctx.clone())?;
     native.set("send", Function::new(ctx.clone(), send)?)?;
     native.set("receive", Function::new(ctx.clone(), receive)?)?;

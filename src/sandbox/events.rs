@@ -64,7 +64,9 @@ impl Run {
     /// What the script's listeners get, beyond the page.
     fn details(&self, event: &Event) -> Value {
         match event {
-            Event::Navigated { frame, new_document } => json!({ "frame": frame, "newDocument": new_document }),
+            Event::Navigated { frame, new_document } => {
+                json!({ "frame": frame, "newDocument": new_document })
+            }
             Event::Console(message) => json!({
                 "level": message.level,
                 "text": message.text,
@@ -72,8 +74,12 @@ impl Run {
                 "time": jiff::Timestamp::now().as_millisecond(),
                 "args": message.args.iter().map(|handle| self.hold_handle(handle.clone())).collect::<Vec<_>>(),
             }),
-            Event::Error(error) => json!({ "name": error.name, "message": error.message, "stack": error.trace }),
-            Event::Dialog { kind, message, default_value } => json!({ "kind": kind, "message": message, "defaultValue": default_value }),
+            Event::Error(error) => {
+                json!({ "name": error.name, "message": error.message, "stack": error.trace })
+            }
+            Event::Dialog { kind, message, default_value } => {
+                json!({ "kind": kind, "message": message, "defaultValue": default_value })
+            }
             Event::Download { guid, url, name } => json!({ "guid": guid, "url": url, "name": name }),
             Event::FileChooser { input, multiple } => {
                 json!({ "frame": input.frame.id, "element": self.hold_handle((*input).clone()), "multiple": multiple })
@@ -93,7 +99,8 @@ impl Run {
 
 impl Listener for Run {
     fn hear(self: Rc<Self>, page: &Rc<Page>, event: &Event) -> bool {
-        if matches!(event, Event::Changed | Event::Opened) || !self.held.borrow().pages.contains_key(&page.id) {
+        if matches!(event, Event::Changed | Event::Opened) || !self.held.borrow().pages.contains_key(&page.id)
+        {
             self.send_state(page);
         }
         if let (Event::Opened, Some(opener)) = (event, page.opener) {
@@ -101,7 +108,11 @@ impl Listener for Run {
         }
         let name = match event {
             Event::Changed | Event::ErrorRevoked(_) => return false,
-            Event::Request(request) | Event::Response(request) | Event::RequestEnded(request) if request.is_favicon() => return false,
+            Event::Request(request) | Event::Response(request) | Event::RequestEnded(request)
+                if request.is_favicon() =>
+            {
+                return false;
+            }
             Event::Opened => "opened",
             Event::Closed => "close",
             Event::Crashed => "crash",
@@ -121,7 +132,10 @@ impl Listener for Run {
             Event::Route(_) => "route",
         };
         // These are always sent: the script may have begun to wait for one, and its word of that still be on its way.
-        let is_rare = matches!(name, "opened" | "close" | "crash" | "framenavigated" | "domcontentloaded" | "load" | "download");
+        let is_rare = matches!(
+            name,
+            "opened" | "close" | "crash" | "framenavigated" | "domcontentloaded" | "load" | "download"
+        );
         if !is_rare && !self.listens(page, name) {
             return false;
         }

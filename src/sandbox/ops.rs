@@ -34,7 +34,12 @@ impl Run {
             }
             Op::Route(id, decision) => {
                 let paused = self.held.borrow_mut().routes.remove(&id);
-                answer(paused.ok_or_else(|| Fault::refused("Route is already handled!"))?.decide(decision).await?)
+                answer(
+                    paused
+                        .ok_or_else(|| Fault::refused("Route is already handled!"))?
+                        .decide(decision)
+                        .await?,
+                )
             }
         }
     }
@@ -48,7 +53,13 @@ impl Run {
     }
 
     fn handle(&self, id: usize) -> Outcome<Handle> {
-        self.held.borrow().handles.get(id).cloned().flatten().ok_or_else(|| Fault::refused("JSHandle is disposed"))
+        self.held
+            .borrow()
+            .handles
+            .get(id)
+            .cloned()
+            .flatten()
+            .ok_or_else(|| Fault::refused("JSHandle is disposed"))
     }
 
     fn target(&self, Locator { page, frame, root, reference, hops, query }: Locator) -> Outcome<Target> {
@@ -78,7 +89,9 @@ impl Run {
             }
             HostOp::Release(ids) => {
                 let handles = &mut self.held.borrow_mut().handles;
-                ids.into_iter().filter_map(|id| handles.get_mut(id)?.take()).for_each(|handle| handle.release());
+                ids.into_iter()
+                    .filter_map(|id| handles.get_mut(id)?.take())
+                    .for_each(|handle| handle.release());
                 answer(())
             }
             HostOp::ReadFile { name } => answer(stage.scratch.read(&name)?),
@@ -128,7 +141,9 @@ impl Run {
             ContextOp::Cookies(urls) => {
                 let cookies = context.cookies(&urls).await?;
                 if self.stage.recording.is_some() {
-                    cookies.iter().for_each(|it| self.stage.mask.borrow_mut().learn_cookie(&it.name, &it.value));
+                    cookies
+                        .iter()
+                        .for_each(|it| self.stage.mask.borrow_mut().learn_cookie(&it.name, &it.value));
                 }
                 answer(cookies)
             }
@@ -146,7 +161,9 @@ impl Run {
 
     async fn on_page(&self, page: &Rc<Page>, op: PageOp, log: &CallLog) -> Answer {
         match op {
-            PageOp::Close { run_before_unload } => answer(self.stage.close_page(page, run_before_unload).await?),
+            PageOp::Close { run_before_unload } => {
+                answer(self.stage.close_page(page, run_before_unload).await?)
+            }
             PageOp::BringToFront => answer(page.bring_to_front().await?),
             PageOp::Emulate(changes) => answer(page.emulate(&changes).await?),
             PageOp::AddScript { source, binds } => answer(page.add_script(source, binds).await?),
@@ -159,7 +176,9 @@ impl Run {
             }
             PageOp::Outline => {
                 let mut trees = page.outline(log).await?;
-                trees.values_mut().for_each(|tree| *tree = self.stage.mask.borrow().mask_json(tree).into_owned());
+                trees
+                    .values_mut()
+                    .for_each(|tree| *tree = self.stage.mask.borrow().mask_json(tree).into_owned());
                 answer(trees)
             }
             PageOp::Remember { key, text } => answer(page.outlines.borrow_mut().insert(key, text)),
@@ -167,16 +186,20 @@ impl Run {
     }
 
     async fn on_frame(&self, frame: &Frame, op: FrameOp, log: &CallLog) -> Answer {
-        let reached = |request: Option<Rc<Request>>| answer(request.map(|request| self.hold_request(&request)));
+        let reached =
+            |request: Option<Rc<Request>>| answer(request.map(|request| self.hold_request(&request)));
         match op {
             FrameOp::Goto { url, until, referer } => reached(frame.goto(&url, until, referer, log).await?),
             FrameOp::Travel { by, until } => reached(frame.travel(by, until).await?),
             FrameOp::WaitForLoad(state) => reached(frame.wait_for(state).await?),
             FrameOp::SetContent { html, until } => answer(frame.set_content(&html, until).await?),
-            FrameOp::Title => answer(frame.page.retry(log, async |_| frame.call::<String>("title", ()).await).await?),
+            FrameOp::Title => {
+                answer(frame.page.retry(log, async |_| frame.call::<String>("title", ()).await).await?)
+            }
             FrameOp::Owner => answer(self.hold_handle(frame.element().await?)),
             FrameOp::Evaluate(evaluation) => {
-                let handles = evaluation.handles.iter().map(|id| self.handle(*id)).collect::<Outcome<Vec<_>>>()?;
+                let handles =
+                    evaluation.handles.iter().map(|id| self.handle(*id)).collect::<Outcome<Vec<_>>>()?;
                 let result = frame.evaluate(&evaluation, &handles).await?;
                 if evaluation.as_handle { answer(self.hold_handle(result)) } else { result.encoded_value() }
             }
@@ -187,16 +210,21 @@ impl Run {
         match op {
             ElementOp::Act { name, argument } => target.call("act", &name, &argument, log).await,
             ElementOp::Read { name, argument } => target.call("read", &name, &argument, log).await,
-            ElementOp::Probe { name, argument, all } => answer(target.probe(&name, &argument, all, log).await?),
+            ElementOp::Probe { name, argument, all } => {
+                answer(target.probe(&name, &argument, all, log).await?)
+            }
             ElementOp::Point(how) => answer(target.point(&how, log).await?),
-            ElementOp::Fill { value, force } => answer(target.fill(&value, force, &self.stage.mask, log).await?),
+            ElementOp::Fill { value, force } => {
+                answer(target.fill(&value, force, &self.stage.mask, log).await?)
+            }
             ElementOp::Box { wait } => answer(target.bounding_box(wait, log).await?),
             ElementOp::ContentFrame => answer(target.content_frame().await?.map(|frame| frame.id)),
             ElementOp::Durable => answer(target.durable().await?),
             ElementOp::Handles(which) => {
                 let handles = target.handles(which, log).await?;
                 let frame = handles.first().map(|handle| handle.frame.id.clone());
-                let handles: Vec<Value> = handles.into_iter().map(|handle| self.hold_handle(handle)).collect();
+                let handles: Vec<Value> =
+                    handles.into_iter().map(|handle| self.hold_handle(handle)).collect();
                 answer(json!({ "frame": frame, "handles": handles }))
             }
         }

@@ -14,7 +14,7 @@ pub(super) const MAX_MESSAGE_BYTES: u64 = 64 << 20;
 
 /// Dropping it kills the child.
 pub(crate) struct Sandbox {
-    _child: Child,
+    child: Child,
     pub(super) input: mpsc::UnboundedSender<String>,
     output: BufReader<ChildStdout>,
     /// The line so far, kept here so that a read can be cancelled.
@@ -36,7 +36,11 @@ impl Sandbox {
                 }
             }
         });
-        Ok(Self { _child: child, input, output: BufReader::new(stdout), line: Vec::new() })
+        Ok(Self { child, input, output: BufReader::new(stdout), line: Vec::new() })
+    }
+
+    pub(crate) fn if_alive(mut self) -> Option<Self> {
+        matches!(self.child.try_wait(), Ok(None)).then_some(self)
     }
 
     /// None if the child has died, or has sent a line that is too long.

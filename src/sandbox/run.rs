@@ -19,7 +19,9 @@ use super::transcript::Transcript;
 use super::wire::{Message, Site};
 use super::{Line, Sandbox, Stage};
 use crate::browser::recording::{Call, CallKind, Printer};
-use crate::browser::{CallLog, Context, Fault, FaultKind, Handle, Page, Paused, Request, without_lone_surrogates};
+use crate::browser::{
+    CallLog, Context, Fault, FaultKind, Handle, Page, Paused, Request, without_lone_surrogates,
+};
 use crate::evidence::{Failure, FailureKind, SourceLine};
 
 const MAX_OUTPUT_BYTES: usize = 16 << 20;
@@ -82,7 +84,13 @@ pub(super) struct Run {
 
 impl Stage {
     /// Runs a script until it ends, fails or runs out of time, or until `stop` gives the reason to end it.
-    pub(crate) async fn run(self: &Rc<Self>, sandbox: Sandbox, source: &Source<'_>, print: Printer, stop: impl Future<Output = Failure>) -> Ran {
+    pub(crate) async fn run(
+        self: &Rc<Self>,
+        sandbox: Sandbox,
+        source: &Source<'_>,
+        print: Printer,
+        stop: impl Future<Output = Failure>,
+    ) -> Ran {
         let run = Rc::new(Run {
             stage: self.clone(),
             held: RefCell::default(),
@@ -107,8 +115,9 @@ impl Stage {
 }
 
 fn is_empty(source: &str) -> bool {
-    static NOTHING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)^(?:[\s;]|//(?u:.)*|/\*(?u:[^*]|\*+[^*/])*\*+/)*$").expect("a valid pattern"));
+    static NOTHING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)^(?:[\s;]|//(?u:.)*|/\*(?u:[^*]|\*+[^*/])*\*+/)*$").expect("a valid pattern")
+    });
     // Most scripts show at their first letter that they are not, and save compiling the pattern.
     !source.trim_start().starts_with(char::is_alphabetic) && NOTHING.is_match(source)
 }
@@ -119,7 +128,12 @@ impl Run {
     }
 
     /// Gives the reason if the script did not end by itself.
-    async fn converse(self: &Rc<Self>, mut sandbox: Sandbox, source: &Source<'_>, print: &Printer) -> Option<Failure> {
+    async fn converse(
+        self: &Rc<Self>,
+        mut sandbox: Sandbox,
+        source: &Source<'_>,
+        print: &Printer,
+    ) -> Option<Failure> {
         let limit = |message: String| Some(Failure::new(FailureKind::Limit, message));
         if is_empty(source.text) {
             return Some(Failure::new(FailureKind::NoAssertions, "the script is empty"));
@@ -136,13 +150,21 @@ impl Run {
                 line = sandbox.next_line() => line,
             };
             let Some(line) = line else {
-                return limit(format!("the script ran out of memory, or passed on more than {} MB at once", MAX_MESSAGE_BYTES >> 20));
+                return limit(format!(
+                    "the script ran out of memory, or passed on more than {} MB at once",
+                    MAX_MESSAGE_BYTES >> 20
+                ));
             };
             match serde_json::from_str(&without_lone_surrogates(&crate::text::decode(&line))) {
                 Ok(Message::Done) => return None,
                 Ok(Message::Call { id, timeout, op }) => calls.push(self.answer(id, timeout, op)),
                 Ok(message) => self.note(message, print),
-                Err(error) => return Some(Failure::new(FailureKind::ScriptError, format!("the script sent a bad message: {error}"))),
+                Err(error) => {
+                    return Some(Failure::new(
+                        FailureKind::ScriptError,
+                        format!("the script sent a bad message: {error}"),
+                    ));
+                }
             }
             if self.printed.get() > MAX_OUTPUT_BYTES {
                 return limit(format!("the script printed more than {} MB", MAX_OUTPUT_BYTES >> 20));
@@ -173,7 +195,8 @@ impl Run {
                 let page = page.and_then(|id| self.held.borrow().pages.get(&id).cloned());
                 let traced_as = recording.map_or(0, |recording| recording.begin_call(&call, page.as_ref()));
                 let is_action = matches!(call.kind, CallKind::Action | CallKind::Script);
-                let place = if self.stage.transcribes { self.transcript.borrow_mut().reserve(is_action) } else { 0 };
+                let place =
+                    if self.stage.transcribes { self.transcript.borrow_mut().reserve(is_action) } else { 0 };
                 self.ran.borrow_mut().acted_outside_steps = true;
                 self.open_calls.borrow_mut().insert(id, OpenCall { call, page, site, traced_as, place });
             }
@@ -195,7 +218,8 @@ impl Run {
     }
 
     fn end_call(&self, open: &OpenCall, error: Option<&str>, source: Option<&str>) {
-        self.ran.borrow_mut().assertions += usize::from(open.call.kind == CallKind::Assertion && error.is_none());
+        self.ran.borrow_mut().assertions +=
+            usize::from(open.call.kind == CallKind::Assertion && error.is_none());
         if let Some(recording) = &self.stage.recording {
             recording.end_call(open.traced_as, &open.call, open.page.as_ref(), error);
         }

@@ -27,7 +27,11 @@ impl Scratch {
 
     /// `name` is relative to the folder, or a path inside it that `write` gave.
     fn place(&self, name: &str) -> Outcome<PathBuf> {
-        let outside = || Fault::refused(format!("\"{name}\" is outside the scratch folder. Make the file with writeFile() first."));
+        let outside = || {
+            Fault::refused(format!(
+                "\"{name}\" is outside the scratch folder. Make the file with writeFile() first."
+            ))
+        };
         let mut path = self.dir.clone();
         for part in Path::new(name).strip_prefix(&self.dir).unwrap_or(Path::new(name)).components() {
             match part {
@@ -40,7 +44,8 @@ impl Scratch {
     }
 
     pub(super) fn write(&self, name: &str, base64: &str) -> Outcome<PathBuf> {
-        let (path, bytes) = (self.place(name)?, STANDARD.decode(base64).map_err(|error| Fault::refused(error.to_string()))?);
+        let (path, bytes) =
+            (self.place(name)?, STANDARD.decode(base64).map_err(|error| Fault::refused(error.to_string()))?);
         refuse_if_large(name, bytes.len() as u64)?;
         fs_err::create_dir_all(path.parent().unwrap_or(&self.dir))?;
         fs_err::write(&path, bytes)?;

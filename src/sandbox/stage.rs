@@ -60,7 +60,13 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(browser: &Rc<Browser>, context: Rc<Context>, default_page: DefaultPage, app: AppAccess, scratch: Scratch) -> Self {
+    pub(crate) fn new(
+        browser: &Rc<Browser>,
+        context: Rc<Context>,
+        default_page: DefaultPage,
+        app: AppAccess,
+        scratch: Scratch,
+    ) -> Self {
         Self {
             browser: browser.clone(),
             context,
@@ -76,10 +82,23 @@ impl Stage {
         }
     }
 
-    /// A stage with a new context, all of it recorded.
-    pub(crate) async fn recorded(browser: &Rc<Browser>, app: AppAccess, scratch: Scratch, recording: &Rc<Recording>) -> Outcome<Self> {
-        let context = browser.new_context(app.host_rules(), Emulation::default()).await?;
-        context.download_into(&scratch.downloads());
+    /// A stage that is all recorded: in a `borrowed` context, or else in a new one.
+    pub(crate) async fn recorded(
+        browser: &Rc<Browser>,
+        borrowed: Option<Rc<Context>>,
+        app: AppAccess,
+        scratch: Scratch,
+        recording: &Rc<Recording>,
+    ) -> Outcome<Self> {
+        let context = match borrowed {
+            Some(context) => context,
+            None => {
+                let context = browser.new_context(app.host_rules(), Emulation::default()).await?;
+                context.download_into(&scratch.downloads());
+                context
+            }
+        };
+        context.set_hosts(app.host_rules()).await;
         recording.watch(&context).await?;
         let stage = Self::new(browser, context, DefaultPage::Kept, app, scratch);
         Ok(Self { mask: recording.mask.clone(), recording: Some(recording.clone()), ..stage })
@@ -133,7 +152,9 @@ impl Stage {
     }
 
     pub(super) async fn close_named_page(&self, name: &str) -> Outcome<()> {
-        let page = self.page_named(name).ok_or_else(|| Fault::refused(format!("There is no page named \"{name}\"")))?;
+        let page = self
+            .page_named(name)
+            .ok_or_else(|| Fault::refused(format!("There is no page named \"{name}\"")))?;
         self.close_page(&page, false).await
     }
 

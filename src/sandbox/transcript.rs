@@ -13,8 +13,23 @@ pub(crate) enum Line {
     /// A statement that must come before the action that follows it.
     Prepare(String),
     /// The action that follows opens this page.
-    ExpectPopup { page: u32, opener: u32 },
-    GotPopup { page: u32 },
+    ExpectPopup {
+        page: u32,
+        opener: u32,
+    },
+    GotPopup {
+        page: u32,
+    },
+}
+
+impl Line {
+    pub(crate) fn source(&self) -> Option<&str> {
+        if let Self::Call(source) | Self::Prepare(source) = self { Some(source) } else { None }
+    }
+
+    pub(crate) fn source_mut(&mut self) -> Option<&mut String> {
+        if let Self::Call(source) | Self::Prepare(source) = self { Some(source) } else { None }
+    }
 }
 
 /// Calls keep the order in which they began. One that failed, or only looked, leaves its place empty.
@@ -48,7 +63,10 @@ impl Transcript {
         let text = text.map(|text| serde_json::Value::from(text).to_string()).unwrap_or_default();
         let answer = if accept { format!("accept({text})") } else { "dismiss()".to_owned() };
         let source = format!("{PAGE_MARK}{page}{PAGE_MARK}.once('dialog', (dialog) => dialog.{answer})");
-        self.places.get_mut(self.last_action).into_iter().for_each(|place| place.before.push(Line::Prepare(source.clone())));
+        self.places
+            .get_mut(self.last_action)
+            .into_iter()
+            .for_each(|place| place.before.push(Line::Prepare(source.clone())));
     }
 
     pub(super) fn popup_opened(&mut self, page: u32, opener: u32) {

@@ -6,8 +6,8 @@ use url::Url;
 
 use crate::browser::recording::Call;
 use crate::browser::{
-    Cookie, Decision, DownloadStep, Emulation, Evaluation, Fetch, Hop, Keys, LoadState, MouseAction, Pointing, Shot,
-    Stage, StorageState, Which,
+    Cookie, Decision, DownloadStep, Emulation, Evaluation, Fetch, Hop, Keys, LoadState, MouseAction,
+    Pointing, Shot, Stage, StorageState, Which,
 };
 use crate::evidence::FailureKind;
 
@@ -21,7 +21,11 @@ pub(super) struct Site {
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum Message {
     /// Wants an answer. The timeout is in milliseconds, or 0 for none. A malformed `op` fails only its call.
-    Call { id: u64, timeout: f64, op: Box<serde_json::value::RawValue> },
+    Call {
+        id: u64,
+        timeout: f64,
+        op: Box<serde_json::value::RawValue>,
+    },
     Begin {
         id: u64,
         page: Option<u32>,
@@ -29,10 +33,25 @@ pub(super) enum Message {
         #[serde(flatten)]
         call: Call,
     },
-    End { id: u64, error: Option<String>, source: Option<String> },
-    Print { is_error: bool, text: String },
-    Provide { name: String, value: String },
-    Fail { kind: FailureKind, message: String, log: Vec<String>, site: Option<Site> },
+    End {
+        id: u64,
+        error: Option<String>,
+        source: Option<String>,
+    },
+    Print {
+        is_error: bool,
+        text: String,
+    },
+    Provide {
+        name: String,
+        value: String,
+    },
+    Fail {
+        kind: FailureKind,
+        message: String,
+        log: Vec<String>,
+        site: Option<Site>,
+    },
     Done,
 }
 
@@ -85,17 +104,28 @@ pub(super) enum ContextOp {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(super) enum PageOp {
-    Close { run_before_unload: bool },
+    Close {
+        run_before_unload: bool,
+    },
     BringToFront,
     Emulate(Box<Emulation>),
-    AddScript { source: String, binds: bool },
+    AddScript {
+        source: String,
+        binds: bool,
+    },
     Keyboard(Keys),
     Mouse(MouseAction),
     Screenshot(Shot),
-    AnswerDialog { accept: bool, text: Option<String> },
+    AnswerDialog {
+        accept: bool,
+        text: Option<String>,
+    },
     Outline,
     /// Keeps an outline, and gives the one before it.
-    Remember { key: String, text: String },
+    Remember {
+        key: String,
+        text: String,
+    },
 }
 
 #[derive(Deserialize)]

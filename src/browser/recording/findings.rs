@@ -34,12 +34,17 @@ impl Recording {
     pub(super) fn look_for_faults(&self, page: &Rc<Page>, event: &Event) {
         match event {
             Event::Crashed => self.fail(Failure::new(FailureKind::BrokeOff, "the page crashed")),
-            Event::Console(message) if !message.from_browser && matches!(&*message.level, "error" | "assert") => {
+            Event::Console(message)
+                if !message.from_browser && matches!(&*message.level, "error" | "assert") =>
+            {
                 self.found_in_code(page, FailureKind::ConsoleError, &message.text, &message.stack);
             }
             Event::Error(error) => {
                 let failure = self.found_in_code(page, FailureKind::PageError, &error.trace, &error.stack);
-                self.findings.borrow_mut().errors.extend(failure.map(|failure| ((page.id, error.id), failure)));
+                self.findings
+                    .borrow_mut()
+                    .errors
+                    .extend(failure.map(|failure| ((page.id, error.id), failure)));
             }
             Event::ErrorRevoked(id) => {
                 let revoked = self.findings.borrow_mut().errors.remove(&(page.id, *id));
@@ -64,7 +69,13 @@ impl Recording {
     }
 
     /// Gives the failure, unless it is only a warning.
-    fn found_in_code(&self, page: &Page, kind: FailureKind, text: &str, stack: &[Location]) -> Option<Failure> {
+    fn found_in_code(
+        &self,
+        page: &Page,
+        kind: FailureKind,
+        text: &str,
+        stack: &[Location],
+    ) -> Option<Failure> {
         let hosts = page.context.hosts();
         let own = stack.iter().find(|frame| hosts.is_first_party(&frame.url));
         let (message, trace) = text.split_once("\n    at ").unwrap_or((text, ""));
@@ -73,7 +84,12 @@ impl Recording {
             line: frame.line_number + 1,
             column: frame.column_number + 1,
         });
-        let log = trace.split("\n    at ").filter(|line| !line.is_empty()).take(10).map(|line| format!("at {line}")).collect();
+        let log = trace
+            .split("\n    at ")
+            .filter(|line| !line.is_empty())
+            .take(10)
+            .map(|line| format!("at {line}"))
+            .collect();
         let failure = Failure { source, log, ..Failure::new(kind, shorten(message, 2000)) };
         self.found(failure.clone(), (own.is_none() && !stack.is_empty()) || self.allows_message(text))
     }
@@ -85,7 +101,10 @@ impl Recording {
     fn found_in_request(&self, page: &Page, request: &Request, what: &str) {
         let findings = self.findings.borrow();
         let is_document = request.resource_type == "document" && request.frame == page.target_id;
-        let is_expected = findings.expected.as_ref().is_some_and(|(url, status)| *url == request.url && request.status() == Some(*status));
+        let is_expected = findings
+            .expected
+            .as_ref()
+            .is_some_and(|(url, status)| *url == request.url && request.status() == Some(*status));
         let is_offline = page.emulation.borrow().offline == Some(true);
         let is_intended = request.scripted.get() || is_offline || !page.context.hosts().allows(&request.url);
         if is_intended || request.is_favicon() || (is_document && (findings.entering || is_expected)) {
@@ -111,12 +130,22 @@ impl Recording {
 
     /// Judges a page that has settled. What is still so from an earlier look is not counted again.
     pub(crate) fn judge(&self, health: &Health) {
-        let busy = health.busy.as_ref().filter(|_| !health.blank).map(|sign| format!("the page never finished loading: it still shows {sign}"));
-        let unanswered = health.unanswered.iter().map(|url| (FailureKind::RequestFailed, format!("{url} has not answered")));
+        let busy = health
+            .busy
+            .as_ref()
+            .filter(|_| !health.blank)
+            .map(|sign| format!("the page never finished loading: it still shows {sign}"));
+        let unanswered = health
+            .unanswered
+            .iter()
+            .map(|url| (FailureKind::RequestFailed, format!("{url} has not answered")));
         let found = [(FailureKind::Overflow, health.overflow.clone()), (FailureKind::PageError, busy)];
-        for (kind, message) in found.into_iter().filter_map(|(kind, message)| Some((kind, message?))).chain(unanswered) {
+        for (kind, message) in
+            found.into_iter().filter_map(|(kind, message)| Some((kind, message?))).chain(unanswered)
+        {
             let attempt = self.attempt.borrow();
-            let is_new = attempt.failures.iter().chain(&attempt.warnings).all(|known| known.message != message);
+            let is_new =
+                attempt.failures.iter().chain(&attempt.warnings).all(|known| known.message != message);
             drop(attempt);
             if is_new {
                 let is_excused = kind == FailureKind::RequestFailed || self.allows_message(&message);

@@ -40,14 +40,21 @@ impl Exchanges {
 impl Recording {
     /// Scripts and media are left out: they are large, and the trace's viewer needs neither.
     pub(super) fn keep_body(self: &Rc<Self>, request: &Rc<Request>) {
-        let is_small = request.end.borrow().as_ref().is_some_and(|end| end.failure.is_none() && end.bytes < MAX_BODY_BYTES as f64);
-        let is_wanted = matches!(&*request.resource_type, "document" | "xhr" | "fetch" | "stylesheet" | "image" | "font");
+        let is_small = request
+            .end
+            .borrow()
+            .as_ref()
+            .is_some_and(|end| end.failure.is_none() && end.bytes < MAX_BODY_BYTES as f64);
+        let is_wanted =
+            matches!(&*request.resource_type, "document" | "xhr" | "fetch" | "stylesheet" | "image" | "font");
         if !is_small || !is_wanted || self.exchanges.borrow().spent >= BODY_BUDGET {
             return;
         }
         let (recording, id, body) = (self.clone(), request.id, request.response_body());
         self.errand(async move {
-            if let Some(body) = body.await.ok().filter(|body| !body.is_empty() && body.len() <= MAX_BODY_BYTES) {
+            if let Some(body) =
+                body.await.ok().filter(|body| !body.is_empty() && body.len() <= MAX_BODY_BYTES)
+            {
                 let mut exchanges = recording.exchanges.borrow_mut();
                 exchanges.spent += body.len();
                 exchanges.bodies.insert(id, body);
@@ -59,17 +66,22 @@ impl Recording {
     pub(super) fn har_entries(&self) -> Result<Vec<String>> {
         let (mut exchanges, mut mask) = (self.exchanges.borrow_mut(), self.mask.borrow_mut());
         let closed = exchanges.closed;
-        let ended: Vec<_> = exchanges.unwritten.extract_if(.., |it| closed || it.end.borrow().is_some()).collect();
+        let ended: Vec<_> =
+            exchanges.unwritten.extract_if(.., |it| closed || it.end.borrow().is_some()).collect();
         let mut entries = Vec::new();
         for request in &ended {
             let body = exchanges.bodies.remove(&request.id);
             let is_data = matches!(&*request.resource_type, "xhr" | "fetch");
             let sent = request.body.borrow();
-            for text in sent.iter().chain(body.iter().filter(|_| is_data)).filter_map(|it| std::str::from_utf8(it).ok()) {
+            for text in sent
+                .iter()
+                .chain(body.iter().filter(|_| is_data))
+                .filter_map(|it| std::str::from_utf8(it).ok())
+            {
                 mask.learn_fields(text);
             }
             mask.learn_fields(request.url.split_once('?').unwrap_or_default().1);
-            let since_start = request.since.saturating_duration_since(self.started).as_secs_f64() * 1000.0;
+            let since_start = self.now() - request.since.elapsed().as_secs_f64() * 1000.0;
             entries.push((entry(request, since_start, &mut mask), body));
         }
         let line = |(mut entry, body): (Value, Option<Vec<u8>>)| {
@@ -84,18 +96,25 @@ impl Recording {
 }
 
 fn masked_headers(headers: &[Header], mask: &mut Mask) -> Vec<Header> {
-    headers.iter().map(|it| Header { name: it.name.clone(), value: mask.header(&it.name, &it.value) }).collect()
+    headers
+        .iter()
+        .map(|it| Header { name: it.name.clone(), value: mask.header(&it.name, &it.value) })
+        .collect()
 }
 
 fn entry(request: &Request, since_start: f64, mask: &mut Mask) -> Value {
     let (response, end) = (request.response.borrow(), request.end.borrow());
-    let (sent, received) = (masked_headers(&request.sent_headers(), mask), masked_headers(&request.received_headers(), mask));
-    let milliseconds = |from: f64, to: Option<f64>| (to.map_or(0.0, |to| (to - from).max(0.0)) * 1e6).round() / 1e3;
+    let (sent, received) =
+        (masked_headers(&request.sent_headers(), mask), masked_headers(&request.received_headers(), mask));
+    let milliseconds =
+        |from: f64, to: Option<f64>| (to.map_or(0.0, |to| (to - from).max(0.0)) * 1e6).round() / 1e3;
     let answered = response.as_ref().map(|it| it.at).or(end.as_ref().map(|it| it.at));
     let wait = milliseconds(request.began, answered);
     let receive = milliseconds(answered.unwrap_or_default(), end.as_ref().map(|it| it.at));
     let version = response.as_ref().map_or("HTTP/1.1".to_owned(), |it| it.protocol.to_uppercase());
-    let query = url::Url::parse(&request.url).map(|url| url.query_pairs().into_owned().collect::<Vec<_>>()).unwrap_or_default();
+    let query = url::Url::parse(&request.url)
+        .map(|url| url.query_pairs().into_owned().collect::<Vec<_>>())
+        .unwrap_or_default();
     let body = request.body.borrow();
     let mut entry = json!({
         "startedDateTime": jiff::Timestamp::from_millisecond((request.wall_time * 1000.0) as i64).unwrap_or_default(),

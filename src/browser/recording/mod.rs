@@ -5,7 +5,7 @@ mod har;
 mod trace;
 mod video;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
@@ -67,6 +67,8 @@ pub(crate) struct Recording {
     pub(crate) mask: Rc<RefCell<Mask>>,
     started: Instant,
     started_at: jiff::Timestamp,
+    /// How long it had run before it was resumed.
+    earlier_ms: Cell<f64>,
     attempt: RefCell<Attempt>,
     /// Innermost last.
     open_steps: RefCell<Vec<usize>>,
@@ -91,6 +93,7 @@ impl Recording {
             mask: Rc::new(mask.into()),
             started: Instant::now(),
             started_at: jiff::Timestamp::now(),
+            earlier_ms: Cell::new(0.0),
             attempt: RefCell::default(),
             open_steps: RefCell::default(),
             failed_step: RefCell::default(),
@@ -107,6 +110,13 @@ impl Recording {
         recording
     }
 
+    /// Goes on from an earlier recording in the same spool, whose browser has died.
+    pub(crate) fn resume(&self, attempt: Attempt) {
+        self.trace.replace(trace::Trace::after_steps(attempt.steps.len()));
+        self.earlier_ms.set(attempt.duration_ms as f64);
+        self.attempt.replace(attempt);
+    }
+
     pub(crate) async fn watch(self: &Rc<Self>, context: &Rc<Context>) -> Outcome<()> {
         context.listen(Rc::<Self>::downgrade(self));
         self.contexts.borrow_mut().push(context.clone());
@@ -115,7 +125,7 @@ impl Recording {
 
     /// In milliseconds since the recording began.
     fn now(&self) -> f64 {
-        self.started.elapsed().as_secs_f64() * 1000.0
+        self.earlier_ms.get() + self.started.elapsed().as_secs_f64() * 1000.0
     }
 
     fn errand(&self, work: impl Future<Output = ()> + 'static) {
@@ -153,7 +163,11 @@ impl Recording {
 
     pub(crate) fn begin_step(&self, name: &str) -> usize {
         let index = self.step_count();
-        let step = Step { name: text::shorten(name, 200).into_owned(), started_ms: self.now() as u64, ..Step::default() };
+        let step = Step {
+            name: text::shorten(name, 200).into_owned(),
+            started_ms: self.now() as u64,
+            ..Step::default()
+        };
         self.trace_step_began(index, &step.name);
         self.attempt.borrow_mut().steps.push(step);
         self.open_steps.borrow_mut().push(index);
@@ -166,7 +180,8 @@ impl Recording {
         let index = self.begin_step(name);
         {
             let Attempt { steps, failures, .. } = &mut *self.attempt.borrow_mut();
-            steps[index].started_ms = steps[..index].iter().map(|it| it.started_ms + it.duration_ms).max().unwrap_or(0);
+            steps[index].started_ms =
+                steps[..index].iter().map(|it| it.started_ms + it.duration_ms).max().unwrap_or(0);
             failures.iter_mut().for_each(|failure| failure.step = failure.step.or(Some(index)));
         }
         self.end_step(index, true).await;
@@ -178,7 +193,8 @@ impl Recording {
 
     /// Ends, as failed, the steps after the first `kept` that a script left open.
     pub(crate) async fn abandon_steps(self: &Rc<Self>, kept: usize) {
-        let open: Vec<usize> = self.open_steps.borrow().iter().rev().copied().filter(|index| *index >= kept).collect();
+        let open: Vec<usize> =
+            self.open_steps.borrow().iter().rev().copied().filter(|index| *index >= kept).collect();
         for index in open {
             self.end_step(index, false).await;
         }
@@ -212,7 +228,8 @@ impl Recording {
         let take = async {
             let (log, shot, frame) = (CallLog::default(), Shot::default(), page.main_frame());
             // Passwords may have come key by key, or from the page itself.
-            let (picture, typed) = tokio::join!(page.screenshot(&shot, &log), frame.call::<Vec<String>>("passwords", ()));
+            let (picture, typed) =
+                tokio::join!(page.screenshot(&shot, &log), frame.call::<Vec<String>>("passwords", ()));
             typed.iter().flatten().for_each(|password| self.mask.borrow_mut().learn_password(password));
             from_base64(&picture?)
         };
@@ -252,8 +269,11 @@ impl Recording {
         self.exchanges.borrow_mut().close();
         let write = async {
             self.flush().await?;
-            let (spool, dir, mask) = (self.setup.spool.clone(), self.setup.dir.clone(), self.mask.borrow().clone());
-            tokio::task::spawn_blocking(move || spool.finish(&dir, &mask)).await.map_err(std::io::Error::from)?
+            let (spool, dir, mask) =
+                (self.setup.spool.clone(), self.setup.dir.clone(), self.mask.borrow().clone());
+            tokio::task::spawn_blocking(move || spool.finish(&dir, &mask))
+                .await
+                .map_err(std::io::Error::from)?
         };
         tokio::join!(write, self.finish_videos(None)).0
     }
@@ -267,7 +287,13 @@ impl Recording {
         })
     }
 
-    fn note_console(&self, page: &Rc<Page>, level: &str, text: &str, location: Option<&super::console::Location>) {
+    fn note_console(
+        &self,
+        page: &Rc<Page>,
+        level: &str,
+        text: &str,
+        location: Option<&super::console::Location>,
+    ) {
         const MAX_LINES: usize = 20_000;
         if self.console.borrow().len() < MAX_LINES {
             let (text, at_ms) = (text::shorten(text, 20_000), self.now() as u64);
@@ -285,7 +311,9 @@ impl Listener for Recording {
                 self.focus(page);
                 self.start_video(page);
             }
-            Event::Console(message) => self.note_console(page, &message.level, &message.text, message.stack.first()),
+            Event::Console(message) => {
+                self.note_console(page, &message.level, &message.text, message.stack.first())
+            }
             Event::Error(error) => self.note_console(page, "pageerror", &error.trace, error.stack.first()),
             Event::Request(request) => self.exchanges.borrow_mut().began(request),
             Event::RequestEnded(request) => self.keep_body(request),
@@ -299,7 +327,8 @@ impl Listener for Recording {
 /// A name as part of a file's name.
 pub(crate) fn slug(name: &str) -> String {
     let lower = name.to_lowercase();
-    let words: Vec<&str> = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let joined: String = words.join("-").chars().take(48).collect();
     if joined.is_empty() { "step".to_owned() } else { joined }
 }

@@ -39,6 +39,11 @@ struct Snapshot {
 }
 
 impl Trace {
+    /// Its calls are numbered clear of any that earlier steps made.
+    pub(super) fn after_steps(steps: usize) -> Self {
+        Self { calls: (steps as u64) << 32, ..Self::default() }
+    }
+
     fn push(&mut self, line: String) {
         if self.bytes < MAX_BYTES {
             self.bytes += line.len();
@@ -137,18 +142,28 @@ impl Recording {
         number
     }
 
-    pub(crate) fn end_call(self: &Rc<Self>, number: u64, call: &Call, page: Option<&Rc<Page>>, error: Option<&str>) {
+    pub(crate) fn end_call(
+        self: &Rc<Self>,
+        number: u64,
+        call: &Call,
+        page: Option<&Rc<Page>>,
+        error: Option<&str>,
+    ) {
         if call.kind == CallKind::Assertion && error.is_none() {
             self.count_assertions(1);
         }
         let mut event = self.after(format!("call@{number}"), error);
         let is_worth_a_look = error.is_some() || !matches!(call.kind, CallKind::Read | CallKind::Setup);
-        let world = page.filter(|_| is_worth_a_look).and_then(|page| page.main_frame().world_now(Realm::Isolated));
+        let world =
+            page.filter(|_| is_worth_a_look).and_then(|page| page.main_frame().world_now(Realm::Isolated));
         if let (Some(page), Some(world)) = (page.cloned(), world) {
             event["afterSnapshot"] = format!("after@call@{number}").into();
             // Not awaited: the page takes it before it starts on the script's next call.
-            let (recording, snapshot) = (self.clone(), world.call::<Option<Snapshot>, _>("snapshotDom", (), None));
-            self.errand(async move { recording.trace_snapshot(&page, "after", number, snapshot.await.ok().flatten()) });
+            let (recording, snapshot) =
+                (self.clone(), world.call::<Option<Snapshot>, _>("snapshotDom", (), None));
+            self.errand(async move {
+                recording.trace_snapshot(&page, "after", number, snapshot.await.ok().flatten())
+            });
         }
         self.trace(&event);
     }
@@ -178,12 +193,16 @@ impl Recording {
             "isMainFrame": true,
         });
         // The HTML stays text, since it nests more deeply than a `Value` may.
-        trace.push(format!(r#"{{"type":"frame-snapshot","snapshot":{{"html":{html},{}}}"#, &described.to_string()[1..]));
+        trace.push(format!(
+            r#"{{"type":"frame-snapshot","snapshot":{{"html":{html},{}}}"#,
+            &described.to_string()[1..]
+        ));
     }
 
     pub(super) fn trace_picture(&self, page: &Page, png: &[u8]) {
         let Ok(name) = self.setup.spool.keep(png, "png", &self.mask.borrow()) else { return };
-        let (width, height) = page.emulation.borrow().viewport.map_or((1280, 720), |size| (size.width, size.height));
+        let (width, height) =
+            page.emulation.borrow().viewport.map_or((1280, 720), |size| (size.width, size.height));
         self.trace(&json!({
             "type": "screencast-frame", "pageId": page_name(page), "sha1": name, "width": width, "height": height,
             "timestamp": self.now(), "frameSwapWallTime": self.wall_time(),

@@ -34,7 +34,11 @@ impl Recording {
             return;
         }
         videos.started += 1;
-        let name = if videos.started == 1 { "video.mp4".to_owned() } else { format!("video-{}.mp4", videos.started) };
+        let name = if videos.started == 1 {
+            "video.mp4".to_owned()
+        } else {
+            format!("video-{}.mp4", videos.started)
+        };
         videos.running.push((page.clone(), name));
         let options = json!({ "frameRate": FRAME_RATE, "maxWidth": MAX_SIZE.0, "maxHeight": MAX_SIZE.1 });
         page.session.send_named("Page.startScreenRecording", &options);
@@ -43,7 +47,8 @@ impl Recording {
     /// Ends the videos of some pages, or of all. A video is lost with its page, so this comes before closing one.
     pub(crate) async fn finish_videos(&self, of: Option<&[Rc<Page>]>) {
         let is_wanted = |page: &Page| of.is_none_or(|pages| pages.iter().any(|wanted| wanted.id == page.id));
-        let ending: Vec<_> = self.videos.borrow_mut().running.extract_if(.., |(page, _)| is_wanted(page)).collect();
+        let ending: Vec<_> =
+            self.videos.borrow_mut().running.extract_if(.., |(page, _)| is_wanted(page)).collect();
         for (page, name) in ending {
             let path = self.setup.dir.join(name);
             let saved = tokio::time::timeout(ENCODER_PATIENCE, save(&page.session, &path)).await;

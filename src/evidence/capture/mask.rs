@@ -91,8 +91,13 @@ impl Mask {
     /// Learns the fields of a query, a form or JSON whose names say that they are secret.
     pub(crate) fn learn_fields(&mut self, text: &str) {
         let fields: Vec<(String, String)> = if text.trim_start().starts_with(['{', '[']) {
-            let field = |found: regex::Captures| Some((found[1].to_owned(), serde_json::from_str(&found[2]).ok()?));
-            JSON_FIELD.captures_iter(text).filter(|found| SECRET_NAME.is_match(&found[1])).filter_map(field).collect()
+            let field =
+                |found: regex::Captures| Some((found[1].to_owned(), serde_json::from_str(&found[2]).ok()?));
+            JSON_FIELD
+                .captures_iter(text)
+                .filter(|found| SECRET_NAME.is_match(&found[1]))
+                .filter_map(field)
+                .collect()
         } else {
             url::form_urlencoded::parse(text.as_bytes()).into_owned().collect()
         };
@@ -101,7 +106,11 @@ impl Mask {
 
     /// Learns from an item of web storage, which may itself hold fields.
     pub(crate) fn learn_stored(&mut self, name: &str, value: &str) {
-        if value.starts_with(['{', '[']) { self.learn_fields(value) } else { self.learn_field(name, value.trim_matches('"')) }
+        if value.starts_with(['{', '[']) {
+            self.learn_fields(value)
+        } else {
+            self.learn_field(name, value.trim_matches('"'))
+        }
     }
 
     fn learn_field(&mut self, name: &str, value: &str) {
@@ -146,7 +155,11 @@ impl Mask {
     }
 
     pub(crate) fn hide_in(&self, attempt: &mut Attempt) {
-        attempt.failures.iter_mut().chain(&mut attempt.warnings).for_each(|failure| self.hide_in_failure(failure));
+        attempt
+            .failures
+            .iter_mut()
+            .chain(&mut attempt.warnings)
+            .for_each(|failure| self.hide_in_failure(failure));
         for text in attempt.steps.iter_mut().flat_map(|step| [&mut step.name, &mut step.url]) {
             *text = self.mask(text).into_owned();
         }
@@ -188,14 +201,29 @@ fn spellings(value: &str) -> Vec<String> {
         value.chars().map(|c| escape(c).unwrap_or_else(|| c.to_string())).collect()
     };
     // What each of the usual encoders leaves alone: JavaScript's two, forms, Python's, and a URL's path and query.
-    for kept in ["-_.!~*'()", "-_.!~*'();/?:@&=+$,#", "-_.*", "-_.~", "-_.~/", "-_.!~*();/?:@&=+$,[]^`{|}\\%"] {
+    for kept in ["-_.!~*'()", "-_.!~*'();/?:@&=+$,#", "-_.*", "-_.~", "-_.~/", "-_.!~*();/?:@&=+$,[]^`{|}\\%"]
+    {
         let encode = |c: char| utf8_percent_encode(&c.to_string(), NON_ALPHANUMERIC).to_string();
         let upper = escaped(&|c| (!kept.contains(c)).then(|| encode(c)));
-        let lower = escaped(&|c| (!kept.contains(c) && !c.is_ascii_alphanumeric()).then(|| encode(c).to_lowercase()));
-        all.extend([upper.replace("%20", "+"), lower.replace("%20", "+"), upper.replace('%', "%25"), upper, lower]);
+        let lower =
+            escaped(&|c| (!kept.contains(c) && !c.is_ascii_alphanumeric()).then(|| encode(c).to_lowercase()));
+        all.extend([
+            upper.replace("%20", "+"),
+            lower.replace("%20", "+"),
+            upper.replace('%', "%25"),
+            upper,
+            lower,
+        ]);
     }
     let html = html_escape::encode_text(value);
-    for (double, single) in [("\"", "'"), ("&quot;", "'"), ("&quot;", "&#39;"), ("&quot;", "&#x27;"), ("&#34;", "&#39;"), ("&quot;", "&#039;")] {
+    for (double, single) in [
+        ("\"", "'"),
+        ("&quot;", "'"),
+        ("&quot;", "&#39;"),
+        ("&quot;", "&#x27;"),
+        ("&#34;", "&#39;"),
+        ("&quot;", "&#039;"),
+    ] {
         all.push(html.replace('"', double).replace('\'', single));
     }
     let json = json_escaped(value);
@@ -245,7 +273,10 @@ mod tests {
     #[test]
     fn headers_are_masked_and_teach_their_values() {
         let mut mask = Mask::default();
-        assert_eq!(mask.header("Cookie", "lang=en; sid=a1b2c3d4e5"), "lang={{cookie:lang}}; sid={{cookie:sid}}");
+        assert_eq!(
+            mask.header("Cookie", "lang=en; sid=a1b2c3d4e5"),
+            "lang={{cookie:lang}}; sid={{cookie:sid}}"
+        );
         assert_eq!(mask.header("Set-Cookie", "k=v; Path=/"), "k={{cookie:k}}; Path=/");
         assert_eq!(mask.header("Authorization", "Bearer t0k3n-t0k3n"), "{{header:authorization}}");
         assert_eq!(mask.header("Accept", "text/html"), "text/html");
@@ -258,7 +289,10 @@ mod tests {
 
     #[test]
     fn json_keeps_its_keys_and_numbers() {
-        assert_eq!(of("1234").mask_json(r#"{"1234":1234,"pin":"1234"}"#), r#"{"1234":1234,"pin":"{{secret:KEY}}"}"#);
+        assert_eq!(
+            of("1234").mask_json(r#"{"1234":1234,"pin":"1234"}"#),
+            r#"{"1234":1234,"pin":"{{secret:KEY}}"}"#
+        );
     }
 
     proptest! {

@@ -44,7 +44,8 @@ impl Spool {
 
     pub(crate) fn append(&self, stream: Stream, lines: &[String], mask: &Mask) -> Result<()> {
         let text: String = lines.iter().map(|line| format!("{}\n", mask.mask_json(line))).collect();
-        let mut file = fs_err::File::options().create(true).append(true).open(self.dir.join(stream.file()))?;
+        let mut file =
+            fs_err::File::options().create(true).append(true).open(self.dir.join(stream.file()))?;
         Ok(file.write_all(text.as_bytes())?)
     }
 

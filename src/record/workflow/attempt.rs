@@ -28,28 +28,47 @@ struct Workflow<'a> {
     sightings: Vec<Sighting>,
 }
 
-pub(super) async fn run(browser: &Rc<Browser>, job: &Job, on_step: Box<dyn Fn(&Step)>, unwanted: impl Future<Output = ()>) -> (Attempt, Handover) {
-    let broke_off = |message: String| (Attempt::failed(Failure::new(FailureKind::BrokeOff, message)), Handover::default());
+pub(super) async fn run(
+    browser: &Rc<Browser>,
+    job: &Job,
+    on_step: Box<dyn Fn(&Step)>,
+    unwanted: impl Future<Output = ()>,
+) -> (Attempt, Handover) {
+    let broke_off = |message: String| {
+        (Attempt::failed(Failure::new(FailureKind::BrokeOff, message)), Handover::default())
+    };
     tokio::select! {
         ended = record(browser, job, on_step) => ended.unwrap_or_else(|error| broke_off(error.message)),
         () = unwanted => broke_off("interrupted".to_owned()),
     }
 }
 
-async fn record(browser: &Rc<Browser>, job: &Job, on_step: Box<dyn Fn(&Step)>) -> Result<(Attempt, Handover)> {
+async fn record(
+    browser: &Rc<Browser>,
+    job: &Job,
+    on_step: Box<dyn Fn(&Step)>,
+) -> Result<(Attempt, Handover)> {
     let sandbox = job.script.as_ref().map(|_| Sandbox::spawn()).transpose()?;
     let (spool, scratch) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let mut mask = job.handover.mask.clone();
     mask.declare(&job.secrets);
     fs_err::write(job.dir.join(replay::FILE), replay::of_workflow(job))?;
     let (title, dir, allow) = (job.title.clone(), job.dir.clone(), job.allow.clone());
-    let recording = Recording::new(Setup { title, dir, spool: Spool::open(spool.path())?, allow, video: true, on_step }, mask);
+    let recording = Recording::new(
+        Setup { title, dir, spool: Spool::open(spool.path())?, allow, video: true, on_step },
+        mask,
+    );
 
-    let app = AppAccess { base_url: Some(job.base_url.clone()), secrets: job.secrets.clone(), hosts: job.hosts.clone() };
-    let stage = Rc::new(Stage::recorded(browser, app, Scratch::at(scratch.path())?, &recording).await?);
+    let app = AppAccess {
+        base_url: Some(job.base_url.clone()),
+        secrets: job.secrets.clone(),
+        hosts: job.hosts.clone(),
+    };
+    let stage = Rc::new(Stage::recorded(browser, None, app, Scratch::at(scratch.path())?, &recording).await?);
     let page = stage.kept_page().await?;
     let handover = Handover { provided: job.handover.provided.clone(), ..Handover::default() };
-    let mut workflow = Workflow { job, stage, recording: recording.clone(), page, handover, sightings: Vec::new() };
+    let mut workflow =
+        Workflow { job, stage, recording: recording.clone(), page, handover, sightings: Vec::new() };
     if let Err(fault) = workflow.play(sandbox).await {
         recording.fail(Failure::new(FailureKind::BrokeOff, fault.message));
     }
@@ -93,7 +112,8 @@ impl Workflow<'_> {
         }
         self.check().await?;
         if self.recording.attempt().assertions == 0 && self.recording.attempt().failures.is_empty() {
-            let message = "the workflow asserted nothing: add an `expect` to its script, or `checks:` to the map";
+            let message =
+                "the workflow asserted nothing: add an `expect` to its script, or `checks:` to the map";
             self.recording.fail(Failure::new(FailureKind::NoAssertions, message));
         }
         self.hand_over().await
@@ -107,18 +127,32 @@ impl Workflow<'_> {
     /// Returns whether there is a page to go on with.
     async fn enter(&self, entry: &str) -> Outcome<bool> {
         let (job, frame, log) = (self.job, self.page.main_frame(), CallLog::default());
-        let Ok(url) = job.base_url.join(entry) else { return Ok(self.fail(FailureKind::EntryStatus, format!("`{entry}` is not a URL"))) };
-        let call = Call { api: "page.goto".to_owned(), kind: CallKind::Action, title: format!("page.goto('{entry}')"), typed: None };
+        let Ok(url) = job.base_url.join(entry) else {
+            return Ok(self.fail(FailureKind::EntryStatus, format!("`{entry}` is not a URL")));
+        };
+        let call = Call {
+            api: "page.goto".to_owned(),
+            kind: CallKind::Action,
+            title: format!("page.goto('{entry}')"),
+            typed: None,
+        };
         let traced = self.recording.begin_call(&call, Some(&self.page));
         self.recording.set_entering(true);
         // Settling waits for the app's own requests. Waiting for `load` would wait for everybody else's too.
-        let loaded = timeout(job.timeout, frame.goto(url.as_str(), LoadState::DomContentLoaded, None, &log)).await;
+        let loaded =
+            timeout(job.timeout, frame.goto(url.as_str(), LoadState::DomContentLoaded, None, &log)).await;
         self.recording.set_entering(false);
-        let request = loaded.as_ref().ok().and_then(|loaded| loaded.clone().ok().flatten()).or_else(|| frame.latest_request());
+        let request = loaded
+            .as_ref()
+            .ok()
+            .and_then(|loaded| loaded.clone().ok().flatten())
+            .or_else(|| frame.latest_request());
         let status = request.as_ref().and_then(|request| request.status());
         let problem = match (loaded, status, job.status) {
             (Ok(Err(fault)), ..) if fault.kind == FaultKind::Closed => return Err(fault),
-            (_, Some(status), Some(wanted)) if status != wanted => Some(format!("answered {status}, not {wanted}")),
+            (_, Some(status), Some(wanted)) if status != wanted => {
+                Some(format!("answered {status}, not {wanted}"))
+            }
             (_, Some(status @ 400..), None) => Some(format!("answered {status}")),
             (Err(_), ..) => Some(format!("did not load within {} s", job.timeout.as_secs_f64())),
             (Ok(Err(fault)), ..) => Some(format!("did not load: {}", fault.message)),
@@ -129,10 +163,14 @@ impl Workflow<'_> {
         if let Some(problem) = problem {
             return Ok(self.fail(FailureKind::EntryStatus, format!("the entry {entry} {problem}")));
         }
-        request.zip(job.status).inspect(|(request, status)| self.recording.expect_status(&request.url, *status));
+        request
+            .zip(job.status)
+            .inspect(|(request, status)| self.recording.expect_status(&request.url, *status));
         let Some(health) = health else { return Ok(false) };
         if let Some(elsewhere) = checks::strayed(job, &url, &self.page.url()) {
-            return Ok(self.fail(FailureKind::DidNotArrive, format!("the entry {entry} ended at {elsewhere}")));
+            return Ok(
+                self.fail(FailureKind::DidNotArrive, format!("the entry {entry} ended at {elsewhere}"))
+            );
         }
         if health.blank {
             let shown = health.busy.map_or("nothing".to_owned(), |sign| format!("nothing but {sign}"));
@@ -159,7 +197,10 @@ impl Workflow<'_> {
         let source = Source { path: &script.path, text: &script.source, timeout: self.job.timeout };
         let ran = self.stage.run(sandbox, &source, recording.printer(), std::future::pending()).await;
         recording.abandon_steps(steps_before).await;
-        if ran.acted_outside_steps || recording.step_count() == steps_before || recording.has_failure_outside_steps() {
+        if ran.acted_outside_steps
+            || recording.step_count() == steps_before
+            || recording.has_failure_outside_steps()
+        {
             recording.close_gap(&format!("Run {}", script.path)).await;
         }
         self.handover.provided.extend(ran.provided);
@@ -173,7 +214,8 @@ impl Workflow<'_> {
             self.page = recording.page().unwrap_or_else(|| self.page.clone());
         }
         recording.focus(&self.page);
-        let step = (job.script.is_some() || !job.checks.is_empty()).then(|| recording.begin_step("Check the result"));
+        let step = (job.script.is_some() || !job.checks.is_empty())
+            .then(|| recording.begin_step("Check the result"));
         if job.script.is_none() {
             recording.count_assertions(if job.entry.is_some() { BUILT_IN_CHECKS } else { 0 });
         } else if self.page.is_open() && self.settle().await?.is_none() {

@@ -26,7 +26,12 @@ pub(super) fn in_order(checks: &[Check]) -> Vec<&Check> {
 
 pub(super) async fn run(checks: &[Check], page: &Rc<Page>, recording: &Rc<Recording>) -> Outcome<()> {
     for check in in_order(checks) {
-        let call = Call { api: "expect.check".to_owned(), kind: CallKind::Assertion, title: format!("The page {check}"), typed: None };
+        let call = Call {
+            api: "expect.check".to_owned(),
+            kind: CallKind::Assertion,
+            title: format!("The page {check}"),
+            typed: None,
+        };
         let traced = recording.begin_call(&call, Some(page));
         let problem = match problem_with(check, page).await {
             Err(fault) if fault.kind == FaultKind::Closed && !page.context.is_alive() => return Err(fault),
@@ -35,7 +40,9 @@ pub(super) async fn run(checks: &[Check], page: &Rc<Page>, recording: &Rc<Record
         };
         let message = problem.map(|problem| format!("expected that the page {check}, but {problem}"));
         recording.end_call(traced, &call, Some(page), message.as_deref());
-        message.into_iter().for_each(|message| recording.fail(Failure::new(FailureKind::CheckFailed, message)));
+        message
+            .into_iter()
+            .for_each(|message| recording.fail(Failure::new(FailureKind::CheckFailed, message)));
     }
     Ok(())
 }
@@ -57,7 +64,9 @@ async fn problem_with(check: &Check, page: &Rc<Page>) -> Outcome<Option<String>>
             let part = json!({ "kind": "role", "role": role, "name": name.as_ref().map(|name| json!({ "text": name })) });
             unless(soon(async || has_visible(page, &part).await).await?, "it has none")
         }
-        Check::Kept(text) if !soon(async || shows(page, text).await).await? => unless(false, "it did not show it even before"),
+        Check::Kept(text) if !soon(async || shows(page, text).await).await? => {
+            unless(false, "it did not show it even before")
+        }
         Check::Kept(text) => {
             let reload = async {
                 page.main_frame().travel(0, LoadState::DomContentLoaded).await?;
@@ -91,24 +100,32 @@ async fn has_visible(page: &Rc<Page>, part: &Value) -> Outcome<bool> {
 
 /// A pattern's path, and the query that follows it. A `?` alone marks an optional parameter.
 pub(super) fn split_query(pattern: &str) -> (&str, &str) {
-    let path = pattern.split_once("://").map_or(pattern, |(_, rest)| rest.find('/').map_or("/", |at| &rest[at..]));
+    let path =
+        pattern.split_once("://").map_or(pattern, |(_, rest)| rest.find('/').map_or("/", |at| &rest[at..]));
     path.rsplit_once('?').filter(|(_, query)| query.contains('=')).unwrap_or((path, ""))
 }
 
 fn is_at(pattern: &str, url: &str) -> bool {
     let Ok(url) = Url::parse(url) else { return false };
     let (pattern, query) = split_query(pattern);
-    let (fragment, inner_query) = url.fragment().map_or(("", ""), |it| it.split_once('?').unwrap_or((it, "")));
+    let (fragment, inner_query) =
+        url.fragment().map_or(("", ""), |it| it.split_once('?').unwrap_or((it, "")));
     let given = format!("{}&{inner_query}", url.query().unwrap_or_default());
     let has = |pair| url::form_urlencoded::parse(given.as_bytes()).any(|other| other == pair);
-    let path = if pattern.contains('#') { format!("{}#{fragment}", url.path()) } else { url.path().to_owned() };
+    let path =
+        if pattern.contains('#') { format!("{}#{fragment}", url.path()) } else { url.path().to_owned() };
     let plain = |path: &str| path.trim_end_matches(".html").trim_end_matches("/index").to_owned();
-    url.has_host() && route::matches(&plain(pattern), &plain(&path)) && url::form_urlencoded::parse(query.as_bytes()).all(has)
+    url.has_host()
+        && route::matches(&plain(pattern), &plain(&path))
+        && url::form_urlencoded::parse(query.as_bytes()).all(has)
 }
 
 /// Where the page is, if that is not where its entry should have left it.
 pub(super) fn strayed(job: &Job, entry: &Url, now: &str) -> Option<String> {
-    let wanted = job.checks.iter().filter_map(|check| if let Check::Url(pattern) = check { Some(pattern) } else { None });
+    let wanted = job
+        .checks
+        .iter()
+        .filter_map(|check| if let Check::Url(pattern) = check { Some(pattern) } else { None });
     let Ok(url) = Url::parse(now) else { return Some(now.to_owned()) };
     let entry_path = route::path_of(&entry[url::Position::BeforePath..]);
     let is_on_route = is_at(job.route.as_deref().unwrap_or(entry_path), now) || is_at(entry_path, now);
@@ -120,7 +137,9 @@ pub(super) fn strayed(job: &Job, entry: &Url, now: &str) -> Option<String> {
 }
 
 fn is_sign_in(url: &Url) -> bool {
-    let place = format!("{}/{}", url.path(), url.fragment().unwrap_or_default()).to_lowercase().replace(['-', '_'], "");
+    let place = format!("{}/{}", url.path(), url.fragment().unwrap_or_default())
+        .to_lowercase()
+        .replace(['-', '_'], "");
     place.split(['/', '.', '?']).any(|part| matches!(part, "login" | "signin" | "logon" | "auth" | "sso"))
 }
 

@@ -53,7 +53,7 @@ impl Recorder {
         let program = browser::find()?;
         let (orders, mut inbox) = unbounded_channel::<Order>();
         let (started, start) = mpsc::channel();
-        let serve = async move || {
+        let serve = move || async move {
             let browser = Browser::launch(&program, headed).await?;
             let _ = started.send(());
             while let Some(Order { job, news, wanted }) = inbox.recv().await {
@@ -67,9 +67,14 @@ impl Recorder {
             browser.close();
             Ok(())
         };
-        let thread = std::thread::Builder::new().stack_size(16 << 20).spawn(move || browser::run_local(serve())?)?;
+        let thread =
+            std::thread::Builder::new().stack_size(16 << 20).spawn(move || browser::run_local(serve())?)?;
         if start.recv().is_err() {
-            return Err(thread.join().ok().and_then(Result::err).unwrap_or_else(|| Error::browser("the browser did not start")));
+            return Err(thread
+                .join()
+                .ok()
+                .and_then(Result::err)
+                .unwrap_or_else(|| Error::browser("the browser did not start")));
         }
         Ok(Self { orders: Some(orders), thread: Some(thread) })
     }

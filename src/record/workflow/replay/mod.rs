@@ -47,8 +47,11 @@ pub(crate) struct Rules<'a> {
 /// A whole file around the statements of one test, which may use `page`, `context` and `step`.
 pub(crate) fn spec(title: &str, body: &str, rules: &Rules) -> String {
     let wild = |text: &String| escape(text).replace(r"\*", ".*");
-    let hosts: Vec<String> = rules.hosts.first_party.iter().map(|host| format!("/^{}$/i", wild(host))).collect();
-    let allowed = rules.allow.iter().flat_map(|rule| rule.console.as_deref().map(escape).into_iter().chain(rule.request.as_ref().map(wild)));
+    let hosts: Vec<String> =
+        rules.hosts.first_party.iter().map(|host| format!("/^{}$/i", wild(host))).collect();
+    let allowed = rules.allow.iter().flat_map(|rule| {
+        rule.console.as_deref().map(escape).into_iter().chain(rule.request.as_ref().map(wild))
+    });
     let allowed: Vec<String> = allowed.map(|source| format!("/{source}/")).collect();
     let mut statements = format!(
         "const problems = watchForProblems(context, baseURL, {{ hosts: [{}], allowed: [{}] }});\n",
@@ -64,10 +67,19 @@ pub(crate) fn spec(title: &str, body: &str, rules: &Rules) -> String {
     let _ = write!(statements, "\n{body}\nexpect(problems, 'errors in the page').toEqual([]);");
 
     let devices = if body.contains("devices") { "devices, " } else { "" };
-    let mut spec = format!("// @ts-nocheck\nimport {{ {devices}expect, test }} from '@playwright/test';\n\nconst {{ step }} = test;\n\n");
-    let _ = write!(spec, "test({}, async ({{ page, context, baseURL }}) => {{\n{}}});\n", quote(title), indent(&statements));
-    for (_, helper) in HELPERS.iter().filter(|(words, _)| words.iter().any(|word| statements.contains(word))) {
-        let lines = helper.lines().filter(|line| !line.starts_with("import ")).skip_while(|line| line.is_empty());
+    let mut spec = format!(
+        "// @ts-nocheck\nimport {{ {devices}expect, test }} from '@playwright/test';\n\nconst {{ step }} = test;\n\n"
+    );
+    let _ = write!(
+        spec,
+        "test({}, async ({{ page, context, baseURL }}) => {{\n{}}});\n",
+        quote(title),
+        indent(&statements)
+    );
+    for (_, helper) in HELPERS.iter().filter(|(words, _)| words.iter().any(|word| statements.contains(word)))
+    {
+        let lines =
+            helper.lines().filter(|line| !line.starts_with("import ")).skip_while(|line| line.is_empty());
         spec.push('\n');
         spec.extend(lines.flat_map(|line| [line.strip_prefix("export ").unwrap_or(line), "\n"]));
     }
@@ -84,7 +96,12 @@ pub(super) fn of_workflow(job: &Job) -> String {
         body += "const provided = {};\nconst provide = (name, value) => (provided[name] = value);\n";
     }
     for job in chain {
-        let _ = write!(body, "\nawait step({}, async () => {{\n{}}});\n", quote(&job.title), indent(&statements_of(job)));
+        let _ = write!(
+            body,
+            "\nawait step({}, async () => {{\n{}}});\n",
+            quote(&job.title),
+            indent(&statements_of(job))
+        );
     }
     // A flow that spells out a declared secret gets it from the environment instead.
     let (body, _) = with_secrets_from_environment(&Mask::new(&job.secrets).mask(&body));
@@ -95,11 +112,17 @@ fn statements_of(job: &Job) -> String {
     let mut code = String::new();
     if let Some(entry) = &job.entry {
         let address = match &job.entry_template {
-            Some(template) => format!("{}.replace(/:([a-z_]\\w*)\\??|\\*$/gi, (_, name = '*') => provided[name] ?? '')", quote(template)),
+            Some(template) => format!(
+                "{}.replace(/:([a-z_]\\w*)\\??|\\*$/gi, (_, name = '*') => provided[name] ?? '')",
+                quote(template)
+            ),
             None => quote(entry),
         };
         let status = job.status.map_or("toBeLessThan(400)".to_owned(), |status| format!("toBe({status})"));
-        let _ = writeln!(code, "const entry = await page.goto({address});\nexpect(entry?.status() ?? 200).{status};\nawait settle(page);");
+        let _ = writeln!(
+            code,
+            "const entry = await page.goto({address});\nexpect(entry?.status() ?? 200).{status};\nawait settle(page);"
+        );
         if job.status.is_some_and(|status| status >= 400) {
             code += "problems.length = 0;\n";
         }
@@ -110,7 +133,12 @@ fn statements_of(job: &Job) -> String {
     }
     if let Some(script) = &job.script {
         let source = crate::text::with_lf(&script.source);
-        let _ = writeln!(code, "await step({}, async () => {{\n{}}});\nawait settle(page);", quote(&script.path), indent(&source));
+        let _ = writeln!(
+            code,
+            "await step({}, async () => {{\n{}}});\nawait settle(page);",
+            quote(&script.path),
+            indent(&source)
+        );
     }
     code.extend(in_order(&job.checks).into_iter().map(check_source));
     code
@@ -124,7 +152,9 @@ fn check_source(check: &Check) -> String {
         Check::NoText(text) => format!("expect(await {}.count()).toBe(0);\n", shown(text)),
         Check::Url(pattern) => format!("await expect(page).toHaveURL({});\n", url_regex(pattern)),
         Check::Role { role, name: None } => visible(format!("page.getByRole({})", quote(role))),
-        Check::Role { role, name: Some(name) } => visible(format!("page.getByRole({}, {{ name: {} }})", quote(role), quote(name))),
+        Check::Role { role, name: Some(name) } => {
+            visible(format!("page.getByRole({}, {{ name: {} }})", quote(role), quote(name)))
+        }
         Check::Kept(text) => format!("{0}await page.reload();\n{0}", visible(shown(text))),
     }
 }
@@ -133,23 +163,40 @@ fn check_source(check: &Check) -> String {
 fn url_regex(pattern: &str) -> String {
     static PARAMETER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r":\w+").expect("a valid pattern"));
     let (path, query) = split_query(pattern);
-    let encoded = |text: &str| escape(&percent_encoding::utf8_percent_encode(text, percent_encoding::CONTROLS).to_string().replace(' ', "%20"));
-    let parts: Vec<&str> = path.trim_end_matches(".html").trim_end_matches("/index").split('/').filter(|part| !part.is_empty()).collect();
+    let encoded = |text: &str| {
+        escape(
+            &percent_encoding::utf8_percent_encode(text, percent_encoding::CONTROLS)
+                .to_string()
+                .replace(' ', "%20"),
+        )
+    };
+    let parts: Vec<&str> = path
+        .trim_end_matches(".html")
+        .trim_end_matches("/index")
+        .split('/')
+        .filter(|part| !part.is_empty())
+        .collect();
     let segment = |(index, part): (usize, &&str)| match *part {
         "*" | "**" if index + 1 == parts.len() => r"(\/[^?]*)?".to_owned(),
         _ if part.starts_with(':') && part.ends_with('?') => r"(\/[^/?#]+)?".to_owned(),
         _ => format!(r"\/{}", PARAMETER.replace_all(&encoded(part), "[^/?#]+").replace(r"\*", "[^/?#]*")),
     };
-    let pairs: String = query.split_terminator('&').map(|pair| format!("(?=.*[?&]{}([&#]|$))", encoded(pair))).collect();
-    format!(r"/^{pairs}\w+:\/\/[^/]+{}(\/index)?(\.html)?\/?([?#]|$)/", parts.iter().enumerate().map(segment).collect::<String>())
+    let pairs: String =
+        query.split_terminator('&').map(|pair| format!("(?=.*[?&]{}([&#]|$))", encoded(pair))).collect();
+    format!(
+        r"/^{pairs}\w+:\/\/[^/]+{}(\/index)?(\.html)?\/?([?#]|$)/",
+        parts.iter().enumerate().map(segment).collect::<String>()
+    )
 }
 
 /// Turns each placeholder inside a string literal into a read of `secrets`, and gives the names that it reads.
 pub(crate) fn with_secrets_from_environment(code: &str) -> (String, Vec<String>) {
     static LITERAL: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*""#).expect("a valid pattern"));
-    static PLACEHOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\{\{(?:secret:(\w+)|((?:password|cookie|header|field)[\w:.-]*))\}\}").expect("a valid pattern"));
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"\{\{(?:secret:(\w+)|((?:password|cookie|header|field)[\w:.-]*))\}\}")
+            .expect("a valid pattern")
+    });
     let mut names = Vec::new();
     let code = LITERAL.replace_all(code, |literal: &regex::Captures| {
         let mark = &literal[0][..1];
@@ -174,7 +221,9 @@ mod tests {
 
     #[test]
     fn placeholders_become_reads_of_the_environment() {
-        let (code, names) = with_secrets_from_environment(r#"fill('{{password}}'); go("/a?k={{secret:KEY}}&b"); f('{{name}}')"#);
+        let (code, names) = with_secrets_from_environment(
+            r#"fill('{{password}}'); go("/a?k={{secret:KEY}}&b"); f('{{name}}')"#,
+        );
         assert_eq!(code, r#"fill(secrets.PASSWORD); go("/a?k=" + secrets.KEY + "&b"); f('{{name}}')"#);
         assert_eq!(names, ["KEY", "PASSWORD"]);
     }
