@@ -6,6 +6,8 @@ use super::style::{BOLD, COMMAND, DIM, GOOD, PLAIN, WAIT, paint, priority};
 use crate::plan::{Cause, Plan, Workflow};
 use crate::text::{count, some_of};
 
+/// `diffproof why` shows the whole chain.
+const MAX_LINKS: usize = 5;
 const MAX_REASONS: usize = 4;
 const MAX_LISTED_FILES: usize = 12;
 
@@ -146,7 +148,12 @@ pub(crate) fn reasons(plan: &Plan, workflow: &Workflow) -> Vec<String> {
         };
         let chain = from_file.iter().map(|reason| &reason.via).min_by_key(|via| via.len());
         let links = chain.into_iter().flatten().filter(|link| !link.starts_with(path.as_str()));
-        links.fold(changed, |line, link| format!("{line} → {link}"))
+        let mut names: Vec<&str> = links.map(|link| short_name(link)).collect();
+        names.dedup();
+        if names.len() > MAX_LINKS {
+            names.splice(MAX_LINKS - 2..names.len() - 1, ["…"]);
+        }
+        names.into_iter().fold(changed, |line, name| format!("{line} → {name}"))
     };
     let rest = workflow
         .files
@@ -178,4 +185,15 @@ pub(crate) fn commands(plan: &Plan) -> String {
 /// Whether a symbol is one that the author wrote, and not a stand-in for the whole file or its top level.
 fn is_name(symbol: &str) -> bool {
     symbol != "default" && symbol.starts_with(|c: char| c.is_alphabetic() || matches!(c, '_' | '$'))
+}
+
+/// A link of a chain, `path#symbol`, as its symbol or else its file's name.
+fn short_name(link: &str) -> &str {
+    let (path, symbol) = link.rsplit_once('#').unwrap_or((link, ""));
+    let is_endpoint = path.starts_with('/');
+    match path.rsplit_once('/') {
+        _ if is_name(symbol) => symbol,
+        Some((_, file)) if !is_endpoint => file,
+        _ => path,
+    }
 }

@@ -50,6 +50,8 @@ fn a_clone_that_cannot_be_read_names_a_cure_that_works() {
         ("reftable", "--ref-format=reftable", "reftable"),
     ] {
         clone(&repo, dir, &[flag]);
+        // What is cached need not be read.
+        let _ = std::fs::remove_dir_all(&repo.home);
         let error = plan_in(&repo, dir).exits(2).says(cause).json();
         let hint = error["error"]["hints"].as_array().unwrap().last().unwrap().as_str().unwrap();
         Ran::of(
