@@ -14,6 +14,8 @@ pub(crate) struct PlannedApp {
     pub(crate) routes: Vec<String>,
     /// Its router runs in the browser, so a static server answers every page with `index.html`.
     pub(crate) client_routed: bool,
+    /// Its pages `/404` and `/500` answer with those statuses.
+    pub(super) has_error_routes: bool,
 }
 
 struct PackageManager {
@@ -81,7 +83,7 @@ pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) ->
             };
         }
         let routes = found.iter().flat_map(|app| &app.routes).map(|route| route.pattern.clone()).collect();
-        Ok(PlannedApp { config, routes, client_routed: found.iter().any(|app| app.client_routed) })
+        Ok(PlannedApp { config, routes, client_routed: found.iter().any(|app| app.client_routed), has_error_routes: found.iter().any(|app| matches!(app.framework, "Next.js" | "Astro")) })
     };
     roots.into_iter().map(planned).collect()
 }

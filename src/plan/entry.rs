@@ -106,6 +106,15 @@ impl PlannedApp {
             .to_owned()
     }
 
+    /// How to enter an app's error pages, which would otherwise be a false alarm or a needless question.
+    fn conventions(&self, pattern: &str) -> Page {
+        match pattern {
+            "/*" if self.client_routed => Page { entry: Some("/no-such-page".to_owned()), ..Page::default() },
+            "/404" | "/500" if self.has_error_routes => Page { status: pattern[1..].parse().ok(), ..Page::default() },
+            _ => Page::default(),
+        }
+    }
+
     /// What `pages` says of a route. Later matches override earlier ones.
     pub(super) fn defaults(&self, pattern: &str) -> Page {
         // A key such as `/*` means the catch-all page where there is one, and otherwise all that is below it.
@@ -113,7 +122,7 @@ impl PlannedApp {
             if self.routes.contains(key) { key == pattern } else { route::selects(key, pattern) }
         };
         let matching = self.config.pages.iter().filter(|(key, _)| selects(key)).map(|(_, page)| page.clone());
-        let mut page = matching.fold(Page::default(), |earlier, later| Page {
+        let mut page = matching.fold(self.conventions(pattern), |earlier, later| Page {
             needs: later.needs.or(earlier.needs),
             checks: later.checks.or(earlier.checks),
             skip: later.skip.or(earlier.skip),

@@ -1,5 +1,6 @@
 //! The commented map that `init` writes.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::apps::guess_app;
@@ -29,6 +30,15 @@ const UNKNOWN_APP: &str = "
 #     start: python manage.py runserver $PORT
 ";
 
+const SERVER_EXAMPLES: &str = r#"    # setup: npm run db:seed # before each start; `teardown` always follows
+    # env: { DATABASE_URL: "file:$RUN_DIR/qa.db" } # $RUN_DIR is new for each start
+"#;
+
+const PAGE_EXAMPLES: &str = "    # pages:
+    #   /account/**: { needs: sign-in }
+    #   /old: { skip: Redirects to the docs }
+";
+
 const FOOTER: &str = "
 # ignore: [cron/**] # not this gate's job
 # generated: [src/routes.gen.ts] # rewritten by the app's own tools while it runs
@@ -42,16 +52,19 @@ pub(crate) fn first_map(
 ) -> Result<String> {
     let mut map = HEADER.to_owned();
     map += if apps.is_empty() { UNKNOWN_APP } else { "\napps:\n" };
-    let mut roots = Vec::new();
-    for found in apps {
-        if !roots.contains(&&found.root) {
-            roots.push(&found.root);
-            map += &app_section(&guess_app(snapshot, &found.root, Some(found))?, found, &is_on_disk);
+    let mut distinct: Vec<&impact::App> = apps.iter().collect();
+    distinct.dedup_by_key(|app| &app.root);
+    for (index, found) in distinct.iter().enumerate() {
+        let app = guess_app(snapshot, &found.root, Some(found))?;
+        map += &app_section(&app, found, &is_on_disk);
+        if index + 1 == distinct.len() {
+            map += if app.start.is_some() { SERVER_EXAMPLES } else { "" };
+            map += PAGE_EXAMPLES;
         }
     }
     let patterns = || apps.iter().flat_map(|app| &app.routes).map(|route| route.pattern.as_str());
 
-    let with_params: Vec<_> = patterns()
+    let with_params: BTreeMap<_, _> = patterns()
         .map(|pattern| (pattern, route::required_params(pattern)))
         .filter(|(_, names)| !names.is_empty())
         .collect();
@@ -99,26 +112,17 @@ fn app_section(app: &App, found: &impact::App, is_on_disk: impl Fn(&str) -> bool
     match (&app.start, &app.static_dir) {
         (Some(start), _) => {
             let _ = writeln!(section, "    start: {start}");
-            section += "    # setup: npm run db:seed # before each start; `teardown` always follows\n";
-            section +=
-                "    # env: { DATABASE_URL: \"file:$RUN_DIR/qa.db\" } # $RUN_DIR is new for each start\n";
             // An exported revision has no ignored files, so the app would not find these by itself.
-            let ignored: Vec<&str> = [".env", ".env.local"]
+            let ignored: Vec<&str> = [".env", ".env.development", ".env.local", ".env.development.local"]
                 .into_iter()
                 .filter(|name| is_on_disk(&config::join(&app.root, name)))
                 .collect();
-            let _ = match ignored[..] {
-                [] => writeln!(section, "    # env_files: [.env] # read from your checkout, never copied"),
-                _ => writeln!(
-                    section,
-                    "    env_files: [{}] # read from your checkout, never copied",
-                    ignored.join(", ")
-                ),
-            };
+            if !ignored.is_empty() {
+                let _ = writeln!(section, "    env_files: [{}] # read from your checkout, never copied", ignored.join(", "));
+            }
         }
         (None, Some(dir)) => drop(writeln!(section, "    static: {} # served by diffproof", yaml_word(dir))),
         (None, None) => section += "    # start: COMMAND # it must listen on $PORT\n",
     }
     section
-        + "    # pages:\n    #   /account/**: { needs: sign-in }\n    #   /old: { skip: Redirects to the docs }\n"
 }

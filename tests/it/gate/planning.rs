@@ -161,3 +161,10 @@ fn a_branchs_text_cannot_drive_the_terminal() {
         .says("\u{1b}[1m")
         .never_says("\u{1b}[2J");
 }
+
+#[test]
+fn an_error_page_is_expected_to_answer_with_its_status() {
+    let repo = TestRepo::with(&[NEXT, ("pages/404.tsx", &component("Before"))]);
+    repo.write("pages/404.tsx", component("After"));
+    assert_eq!(repo.plan_json()["workflows"][0]["status"], 404);
+}
