@@ -29,6 +29,7 @@ mod daemon;
 mod verify;
 
 mod agent;
+mod github;
 mod hooks;
 
 mod cli;

@@ -4,6 +4,7 @@ mod approve;
 mod decision;
 mod demo;
 mod doctor;
+mod github;
 mod hook;
 mod hook_agent;
 mod init;
@@ -56,6 +57,7 @@ enum Command {
     Why(why::Args),
     Run(run::Args),
     Session(session::Args),
+    Github(github::Args),
     Init(init::Args),
     Doctor(doctor::Args),
     Demo(demo::Args),
@@ -104,6 +106,7 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Why(args) => why::run(args, output),
         Command::Run(args) => run::run(args, output),
         Command::Session(args) => session::run(args, output),
+        Command::Github(args) => github::run(args, output),
         Command::Init(args) => init::run(args, output),
         Command::Doctor(args) => doctor::run(args, output),
         Command::Demo(args) => demo::run(args, output),

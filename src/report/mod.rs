@@ -4,6 +4,7 @@ mod files;
 pub(crate) mod findings;
 mod html;
 mod junit;
+pub(crate) mod markdown;
 pub(crate) mod plan;
 pub(crate) mod sarif;
 pub(crate) mod style;

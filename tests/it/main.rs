@@ -3,6 +3,7 @@
 mod agent;
 mod browser;
 mod gate;
+mod github;
 mod hooks;
 mod impact;
 mod layers;
