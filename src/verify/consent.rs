@@ -32,8 +32,10 @@ impl Comparison {
             .map(unlock)
             .collect();
         let locks = self.locks_given(&unlocks)?;
+        // One that was among the recent ones and still left findings has been overtaken by a later unlock.
+        let was_weighed = unlocks.iter().any(|unlock| unlock.digest == locks.digest);
         match ledger.decision(DecisionKind::Unlock, &locks.digest)? {
-            Some(older_or_elsewhere) if locks.blocking().next().is_some() => {
+            Some(older_or_elsewhere) if !was_weighed && locks.blocking().next().is_some() => {
                 unlocks.push(unlock(older_or_elsewhere));
                 self.locks_given(&unlocks)
             }
