@@ -5,7 +5,7 @@
 folder=$(dirname -- "$0")
 hook=$(basename -- "$0")
 hook=${hook%%.*}
-earlier=$0.before-diffproof
+earlier=$folder/$hook.before-diffproof
 
 # Git writes the references once, and both hooks need them.
 references=
@@ -17,13 +17,15 @@ give_references() {
 run_earlier() {
   if [ -f "$folder/_/h" ]; then
     sh -e "$earlier" "$@" # as Husky would
+  elif [ -n "${PRE_COMMIT_RUNNING_LEGACY-}" ] && grep -q -F pre-commit.com "$earlier"; then
+    : # the pre-commit framework has since moved this file to NAME.legacy, and is running it
   elif [ -x "$earlier" ]; then
     # A script may choose its job by its own name, so it is given the name that it had,
     # unless it looks for its own file.
     shell=$(sed -n -E '1s/^#! *([^ ]*[\/ ](env +)?(ba|da)?sh( +-[a-z]+)?) *$/\1/p;q' "$earlier" 2>/dev/null)
     if [ -n "$shell" ] && ! grep -q -E 'BASH_SOURCE|readlink|realpath' "$earlier"; then
       # shellcheck disable=SC2016
-      $shell -c '. "$0.before-diffproof"' "$0" "$@"
+      $shell -c '. "$0.before-diffproof"' "$folder/$hook" "$@"
     else
       "$earlier" "$@"
     fi

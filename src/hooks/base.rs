@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::git::{Repo, Revision};
 
-const BASE_KEY: &str = "diffproof.base";
+pub(super) const BASE_KEY: &str = "diffproof.base";
 
 pub(super) struct Base {
     pub(super) tip: Revision,

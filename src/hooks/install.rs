@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::base::{BASE_KEY, Base};
 use super::receive::protected_patterns;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -21,8 +22,11 @@ const USERS_FILE: &str = "diffproof.repositories";
 
 const CLIENT_HOOKS: [&str; 3] = ["pre-push", "pre-merge-commit", "pre-commit"];
 const SERVER_HOOKS: [&str; 1] = ["pre-receive"];
-/// Tools that rewrite git's hooks, by a text that their scripts contain.
-const MANAGERS: [(&str, &str); 2] = [("call_lefthook", "Lefthook"), ("pre-commit.com", "pre-commit")];
+/// Texts in the hooks that Lefthook and the pre-commit framework write.
+const LEFTHOOK_MARK: &str = "call_lefthook";
+const PRE_COMMIT_MARK: &str = "pre-commit.com";
+/// The pre-commit framework gives this to a hook that it finds in its place, and keeps running it.
+const LEGACY_EXTENSION: &str = "legacy";
 
 #[derive(Serialize)]
 pub(crate) struct Changed {
@@ -56,14 +60,17 @@ pub(crate) fn install(repo: &Repo, server: bool) -> Result<Changed> {
     } else if !folder.path.starts_with(repo.common_dir()) {
         changed.notes.push("This folder is in the working tree: commit the hooks to share them.".to_owned());
     }
-    if let Some(manager) = slots.iter().find_map(Slot::manager) {
-        changed.notes.push(format!(
-            "{manager} manages these hooks, and replaces them when it installs again. docs/hooks.md in diffproof's source has a recipe for it that lasts."
-        ));
+    if slots.iter().any(|slot| slot.holds(LEFTHOOK_MARK)) {
+        changed.notes.push(
+            "Lefthook removes these whenever it installs its own. diffproof's docs/hooks.md has a recipe that lasts."
+                .to_owned(),
+        );
     }
-    if is_server {
-        changed.notes.push(format!("Protected: {}.", protected_patterns(repo).join(", ")));
-    }
+    changed.notes.push(match Base::find(repo, None) {
+        _ if is_server => format!("Protected: {}.", protected_patterns(repo).join(", ")),
+        Ok(base) => format!("The base is {}.", base.tip.name),
+        Err(_) => format!("There is no base yet: push `main`, or run `git config {BASE_KEY} REMOTE/BRANCH`."),
+    });
     for slot in slots {
         changed.hooks.push(slot.install()?);
     }
@@ -117,8 +124,12 @@ impl Folder {
     }
 
     fn slot(&self, name: &'static str) -> Result<Slot> {
-        let path = self.path.join(name);
-        Ok(Slot { name, kept: path.with_extension(KEPT_EXTENSION), content: content_of(&path)?, path })
+        let at = |path: PathBuf| -> Result<Slot> {
+            Ok(Slot { name, kept: path.with_extension(KEPT_EXTENSION), content: content_of(&path)?, path })
+        };
+        let usual = at(self.path.join(name))?;
+        let moved = at(usual.path.with_extension(LEGACY_EXTENSION))?;
+        Ok(if usual.is_users() && usual.holds(PRE_COMMIT_MARK) && moved.holds(MARK) { moved } else { usual })
     }
 
     /// Adds the repository to the folder's users or removes it, and gives their number.
@@ -147,17 +158,12 @@ struct Slot {
 }
 
 impl Slot {
-    fn is_shim(&self) -> bool {
-        self.content.as_ref().is_some_and(|content| content.contains(MARK))
+    fn holds(&self, mark: &str) -> bool {
+        self.content.as_ref().is_some_and(|content| content.contains(mark))
     }
 
     fn is_users(&self) -> bool {
-        self.content.is_some() && !self.is_shim()
-    }
-
-    fn manager(&self) -> Option<&'static str> {
-        let content = self.content.as_ref().filter(|_| self.is_users())?;
-        MANAGERS.iter().find(|(sign, _)| content.contains(sign)).map(|(_, name)| *name)
+        self.content.is_some() && !self.holds(MARK)
     }
 
     /// Something may have replaced the shim since it was installed. Neither of the user's two hooks is lost.
@@ -185,8 +191,14 @@ impl Slot {
     }
 
     fn uninstall(self) -> Result<Option<ChangedHook>> {
-        if !self.is_shim() {
+        if !self.holds(MARK) {
             return Ok(None);
+        }
+        // The framework has written its hook again, and would refuse to run the copy that was kept.
+        if !self.path.ends_with(self.name)
+            && content_of(&self.kept)?.is_some_and(|kept| kept.contains(PRE_COMMIT_MARK))
+        {
+            fs_err::remove_file(&self.kept)?;
         }
         let has_own = self.kept.symlink_metadata().is_ok();
         if has_own { fs_err::rename(&self.kept, &self.path) } else { fs_err::remove_file(&self.path) }?;

@@ -46,7 +46,12 @@ impl<'a> Statements<'a> {
         if locks.blocking().next().is_none() || self.decision(Act::Unlock, &locks.digest)?.is_none() {
             return Ok(locks);
         }
-        comparison.locks_given(&[Unlock { digest: locks.digest, on_this_branch: false, checkpoint: None }])
+        let unlock = Unlock { digest: locks.digest.clone(), on_this_branch: false, checkpoint: None };
+        let unlocked = comparison.locks_given(&[unlock])?;
+        // Only the ledger knows of a test that was accepted and then deleted, so no digest answers for that.
+        let covered = unlocked.covered_paths();
+        let covers_all = locks.blocking().all(|finding| covered.contains(&finding.path.as_str()));
+        Ok(if covers_all { unlocked } else { locks })
     }
 
     pub(in crate::hooks) fn add_consent(&mut self, case: &Case, mut consent: Consent) -> Result<Consent> {

@@ -9,7 +9,7 @@ use super::statement::{Act, Note, Recorded, Statement};
 use crate::digest;
 use crate::error::Result;
 use crate::evidence::{Results, Status};
-use crate::git::{CommitId, Repo};
+use crate::git::{CommitId, Repo, Snapshot};
 use crate::ledger::DecisionKind;
 use crate::text::shell_word;
 use crate::verify::{Case, Comparison};
@@ -63,17 +63,24 @@ impl Signer {
     pub(crate) fn revocation(&self, kind: DecisionKind, digest: &str) -> Result<Receipt> {
         let mut statement = Statement::now(kind.into(), digest);
         statement.revokes = true;
-        self.store(statement, None)?;
-        Ok(self.receipt("revocation", None))
+        let note = self.store(statement, None)?;
+        let objection = match self.repo.default_base() {
+            Ok(base) => self.objection(&note, &base.name, &self.repo.snapshot(base.commit)?)?,
+            Err(_) => None,
+        };
+        Ok(self.receipt(&note, objection))
     }
 
     fn sign_about(&self, comparison: &Comparison, statement: Statement) -> Result<Receipt> {
         let note = self.store(statement, comparison.head.commit())?;
-        let objection = match AllowedSigners::of(&self.repo, &comparison.tip)? {
-            Some(signers) => signers.check(&note)?.objection(&note),
-            None => Some(format!("{} has no `allowed_signers` file yet.", comparison.base_name)),
-        };
-        Ok(self.receipt(note.statement.act.noun(), objection))
+        Ok(self.receipt(&note, self.objection(&note, &comparison.base_name, &comparison.tip)?))
+    }
+
+    fn objection(&self, note: &Note, base: &str, tip: &Snapshot) -> Result<Option<String>> {
+        Ok(match AllowedSigners::of(&self.repo, tip)? {
+            Some(signers) => signers.check(note)?.objection(note),
+            None => Some(format!("{base} has no `allowed_signers` file yet.")),
+        })
     }
 
     /// The commit only gives `git log --notes` a place to show the statement.
@@ -88,10 +95,14 @@ impl Signer {
         Ok(note)
     }
 
-    fn receipt(&self, noun: &'static str, objection: Option<String>) -> Receipt {
+    fn receipt(&self, note: &Note, objection: Option<String>) -> Receipt {
         let remotes = self.repo.remotes();
         let remote = remotes.iter().min_by_key(|name| *name != "origin").map_or("REMOTE", String::as_str);
-        Receipt { noun, push: format!("git push {} '{NOTES}*'", shell_word(remote)), objection }
+        Receipt {
+            noun: note.statement.noun(),
+            push: format!("git push {} '{NOTES}*'", shell_word(remote)),
+            objection,
+        }
     }
 }
 

@@ -130,7 +130,6 @@ impl Checked {
                 format!("the base's `allowed_signers` does not give {person} `{}`", act.namespace())
             }
         };
-        let noun = if note.statement.revokes { "revocation" } else { act.noun() };
-        Some(format!("A signed {noun} does not count: {why}."))
+        Some(format!("A signed {} does not count: {why}.", note.statement.noun()))
     }
 }

@@ -65,6 +65,10 @@ impl Statement {
             workflows: Vec::new(),
         }
     }
+
+    pub(super) fn noun(&self) -> &'static str {
+        if self.revokes { "revocation" } else { self.act.noun() }
+    }
 }
 
 impl Act {

@@ -143,6 +143,25 @@ fn husky_keeps_its_scripts_and_its_generated_folder() {
     assert!(!team.read(".husky/_/pre-push").contains("diffproof"));
 }
 
+/// `pre-commit install` moves a hook that is not its own to `NAME.legacy`, and runs it from there.
+#[test]
+fn the_shim_survives_being_moved_by_the_pre_commit_framework() {
+    let framework = "#!/bin/sh\n# pre-commit.com\n[ -z \"$PRE_COMMIT_RUNNING_LEGACY\" ] || exit 9\n\
+                     [ ! -x \"$0.legacy\" ] || PRE_COMMIT_RUNNING_LEGACY=1 \"$0.legacy\" \"$@\"\n";
+    for earlier in [OWN_HOOK, framework] {
+        let team = with_change();
+        team.script(".git/hooks/pre-push", earlier);
+        let team = team.hooked();
+        team.sh("mv .git/hooks/pre-push .git/hooks/pre-push.legacy").exits(0);
+        team.script(".git/hooks/pre-push", framework);
+        let team = team.hooked();
+        team.is_refused("work").says("the plan is not approved");
+        assert_eq!(team.noted("seen").is_empty(), earlier == framework);
+        team.diffproof(["hook", "uninstall"]).exits(0);
+        team.lands("work", "work");
+    }
+}
+
 #[test]
 fn off_the_path_the_installed_binary_is_used_and_a_missing_one_fails() {
     let team = with_change();

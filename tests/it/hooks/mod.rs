@@ -156,25 +156,28 @@ impl Team {
         make_executable(&self.root.join(path));
     }
 
+    fn with_server(policy: &str) -> Self {
+        Self::unpublished(policy).guarded_by_server()
+    }
+
     /// A remote with pre-receive, whose `main` lists a `person`, and a `robot` that may only record.
     /// `outsider` has a key too. The clone signs as the person, and has no hooks.
-    fn with_server(policy: &str) -> Self {
-        let team = Self::unpublished(policy);
-        team.sh("for who in person robot outsider; do ssh-keygen -q -t ed25519 -N '' -C '' -f ../$who; done")
+    fn guarded_by_server(self) -> Self {
+        self.sh("for who in person robot outsider; do ssh-keygen -q -t ed25519 -N '' -C '' -f ../$who; done")
             .exits(0);
-        let key = |who: &str| team.read(&format!("../{who}.pub"));
+        let key = |who: &str| self.read(&format!("../{who}.pub"));
         let (person, robot) = (key("person"), key("robot"));
-        team.write(
+        self.write(
             "allowed_signers",
             format!("person@example.com {person}robot namespaces=\"diffproof-verify\" {robot}"),
         );
-        team.commit_to_main();
-        team.sign_as("person");
-        Ran::of(team.program(BINARY).current_dir(&team.remote).args(["hook", "install"]))
+        self.commit_to_main();
+        self.sign_as("person");
+        Ran::of(self.program(BINARY).current_dir(&self.remote).args(["hook", "install"]))
             .exits(0)
             .says("pre-receive");
-        team.lands("main", "main").says("creates the base");
-        team
+        self.lands("main", "main").says("creates the base");
+        self
     }
 
     fn sign_as(&self, who: &str) {

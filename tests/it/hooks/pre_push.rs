@@ -164,6 +164,7 @@ fn a_base_with_another_name_is_configured() {
     team.lands("trunk", "trunk").says("creates the base");
     team.change_price("11");
     team.is_refused("work").says("git config diffproof.base");
+    team.diffproof(["hook", "install"]).exits(0).says("There is no base yet");
     team.git(["config", "diffproof.base", "origin/trunk"]);
     team.paste(&team.is_refused("work:trunk").says("--base origin/trunk"), "approve").exits(0);
     team.lands("work", "trunk");

@@ -48,6 +48,31 @@ fn no_pushed_code_runs_even_where_the_policy_records_at_once() {
 }
 
 #[test]
+fn the_server_needs_no_home_to_write_to() {
+    let team = with_proof();
+    team.sh("env -u HOME DIFFPROOF_HOME=/dev/null/none git push origin work:main")
+        .exits(0)
+        .says("1 workflow passed");
+}
+
+#[test]
+fn shards_sign_their_own_parts() {
+    let team = with_change();
+    let second = "  - { id: refund, paths: [server/**], command: sh check.sh, junit: junit.xml }\n";
+    team.change("workflow-map.yaml", &(team.read("workflow-map.yaml") + second));
+    team.sign("approve");
+    let record = |shard: &str| {
+        std::fs::remove_dir_all(&team.home).unwrap();
+        team.diffproof(["verify", "--sign", "--shard", shard]).exits(3);
+        team.push_notes();
+    };
+    record("1/2");
+    team.is_refused("work:main").says("1 workflow not run yet");
+    record("2/2");
+    team.lands("work", "main").says("2 workflows passed");
+}
+
+#[test]
 fn pushed_objects_are_read_loose_or_packed() {
     let team = Team::with_server("default");
     for limit in ["100", "1"] {
@@ -126,6 +151,9 @@ fn a_replacement_does_not_change_what_is_judged() {
 fn a_signed_revocation_stands_and_cannot_be_deleted() {
     let team = with_proof();
     team.diffproof(["approve", "--revoke"]).exits(0).says("--revoke --sign");
+    team.sign_as("outsider");
+    team.diffproof(["approve", "--revoke", "--sign"]).exits(0).says("revocation does not count");
+    team.sign_as("person");
     team.diffproof(["approve", "--revoke", "--sign"]).exits(0).says("Signed the revocation");
     team.push_notes();
     team.is_refused("work:main").says("person@example.com revoked the signed approval");

@@ -74,6 +74,17 @@ fn a_clones_hooks_honour_what_others_signed() {
 }
 
 #[test]
+fn an_earlier_signed_unlock_does_not_excuse_deleting_an_accepted_test() {
+    let team = Team::with_server("default").hooked();
+    team.weaken_test();
+    team.sign("unlock");
+    team.change("tests/new.test.js", "test('new', () => { expect(tax()).toBe(2); });\n");
+    team.unlock();
+    team.git(["reset", "-q", "--hard", "HEAD~"]);
+    team.is_refused("work").says("deleted after a person accepted it");
+}
+
+#[test]
 fn a_digest_with_too_many_notes_is_refused() {
     let team = with_change();
     let digest = team.diffproof(["plan", "--json"]).json()["digest"].as_str().unwrap().to_owned();
