@@ -199,12 +199,12 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
     touched.sort_unstable();
     touched.dedup();
     touched.retain(|&file| roles::excuse(graph.project.path(file)).is_none());
-    let is_accounted_for = |file| graph.is_loaded(file) || !graph.all_implicit_users(file).is_empty();
     let was_accounted_for = |old| {
-        let base = reader.base();
-        base.is_loaded(old)
-            || !base.all_implicit_users(old).is_empty()
-            || base.project.summary(old).symbols.is_empty() && base.project.summary(old).exports.is_empty()
+        let (base, summary) = (reader.base(), reader.base().project.summary(old));
+        // Nothing but an import starts a component, whereas a script may be run by name.
+        let is_component =
+            matches!(paths::extension(base.project.path(old)), "tsx" | "jsx" | "vue" | "svelte" | "astro");
+        is_component || summary.symbols.is_empty() && summary.exports.is_empty() || base.is_loaded(old)
     };
     let is_same_place = matches!(change.kind, ChangeKind::Modified)
         || change.kind == ChangeKind::Added && Language::of(path).is_script();
@@ -220,7 +220,7 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
         None if change::is_manifest(path) && !graph.sites.is_empty() => {
             (Effect::None, false, "no page uses the packages that changed")
         }
-        None if !touched.iter().all(|&file| is_accounted_for(file)) => {
+        None if !touched.iter().all(|&file| graph.is_loaded(file)) => {
             (Effect::Unknown, false, unexplained(path))
         }
         None if change.kind != ChangeKind::Modified && !pair.old.is_none_or(was_accounted_for) => {

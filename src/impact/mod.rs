@@ -67,6 +67,8 @@ pub(crate) struct App {
     pub(crate) static_dir: Option<String>,
     /// Its router runs in the browser.
     pub(crate) client_routed: bool,
+    /// What its configuration puts before each route: `/docs`, or `/#` for a hash router.
+    pub(crate) base_path: Option<String>,
     /// Every page at the head.
     pub(crate) routes: Vec<Route>,
     /// The request handlers that its framework finds by their paths.
@@ -244,6 +246,7 @@ impl App {
             framework: site.framework,
             static_dir: site.static_dir.clone(),
             client_routed: site.client_routed,
+            base_path: frameworks::base_path(site),
             routes: site.pages.iter().map(|(pattern, page)| route(pattern, page.file)).collect(),
             endpoints: site
                 .endpoints

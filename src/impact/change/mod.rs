@@ -172,6 +172,19 @@ impl<'p> Reader<'p> {
         else {
             return Vec::new();
         };
+        // A run shows one language, and where English is one of them, it is that.
+        let (path, dir) = (head.path(new), paths::dir(head.path(new)));
+        let english = ["en", "en-US"].map(|code| {
+            [
+                format!("{dir}/{code}.json"),
+                paths::join(paths::dir(dir), &format!("{code}/{}", paths::name(path))),
+            ]
+        });
+        if !english.as_flattened().iter().any(|english| english == path)
+            && english.as_flattened().iter().any(|english| head.find(english).is_some())
+        {
+            return Vec::new();
+        }
         let [before, after] = [base.text(old), head.text(new)].map(|text| {
             let mut found = BTreeSet::new();
             messages(&serde_json::from_str(&text).unwrap_or_default(), "", &mut found);

@@ -2,6 +2,7 @@
 
 mod angular;
 mod astro;
+mod hosting;
 mod html;
 mod next;
 mod nuxt;
@@ -16,6 +17,7 @@ mod vue_router;
 
 use std::collections::BTreeSet;
 
+pub(super) use self::hosting::base_path;
 pub(super) use self::pattern::nested;
 pub(super) use self::site::{Page, Root, Site};
 use super::project::Project;
@@ -42,36 +44,6 @@ const FRAMEWORKS: [Framework; 9] = [
     angular::ANGULAR,
     react_router::REACT_ROUTER,
     vue_router::VUE_ROUTER,
-];
-
-/// The tools whose `NAME.config.*` shapes every page.
-const BUILD_TOOLS: &[&str] = &[
-    "next",
-    "nuxt",
-    "svelte",
-    "astro",
-    "remix",
-    "react-router",
-    "vite",
-    "vue",
-    "webpack",
-    "rspack",
-    "rsbuild",
-    "rollup",
-    "craco",
-    "babel",
-    "postcss",
-    "tailwind",
-    "uno",
-    "windi",
-    "panda",
-    "app",
-    "quasar",
-    "lingui",
-    "next-i18next",
-    "contentlayer",
-    "source",
-    "velite",
 ];
 
 pub(super) fn aliases(
@@ -116,7 +88,7 @@ pub(super) fn discover<'p>(project: &'p Project<'p>, declared: &[DeclaredApp]) -
         sites.extend(plain);
     }
     for site in &mut sites {
-        add_configuration(site);
+        hosting::add(site);
     }
     sites.sort_by(|a, b| a.root.cmp(&b.root));
     sites
@@ -155,7 +127,7 @@ fn read<'p>(project: &'p Project<'p>, root: &str) -> Option<Site<'p>> {
 fn roots<'p>(project: &'p Project<'p>) -> BTreeSet<&'p str> {
     let marks_a_project = |name: &str| {
         matches!(name, "package.json" | "project.json")
-            || name.split_once(".config.").is_some_and(|(tool, _)| BUILD_TOOLS[..7].contains(&tool))
+            || name.split_once(".config.").is_some_and(|(tool, _)| hosting::APP_TOOLS.contains(&tool))
     };
     let marks =
         project.all().map(|file| project.path(file)).filter(|path| marks_a_project(paths::name(path)));
@@ -168,48 +140,4 @@ fn roots<'p>(project: &'p Project<'p>) -> BTreeSet<&'p str> {
 fn is_layer(project: &Project<'_>, path: &str) -> bool {
     path.rsplit_once("layers/")
         .is_some_and(|(app, _)| project.resolver.packages.version(app, "nuxt").is_some())
-}
-
-fn add_configuration(site: &mut Site<'_>) {
-    const NAMES: &[&str] = &[
-        ".babelrc",
-        ".swcrc",
-        ".postcssrc",
-        ".browserslistrc",
-        "angular.json",
-        "project.json",
-        "tsr.config.json",
-    ];
-    const ENVIRONMENTS: &[&str] = &[".env", ".env.local", ".env.development", ".env.production"];
-    let project = site.project;
-    let inside = paths::join(&site.root, "package.json");
-    let configures = |path: &str| {
-        let name = paths::name(path);
-        let is_config = name.split_once(".config.").is_some_and(|(tool, _)| BUILD_TOOLS.contains(&tool))
-            || NAMES.contains(&paths::stem(name))
-            || NAMES.contains(&name);
-        is_config || ENVIRONMENTS.contains(&name)
-    };
-    // A workspace's root may configure its apps, unless it is an app of its own.
-    let is_inherited = |path: &str| {
-        ["postcss", "tailwind", "babel", ".babelrc", ".browserslistrc", ".env", "angular"]
-            .contains(&paths::stem(path))
-    };
-    for dir in paths::ancestors(&inside) {
-        let beside = project
-            .under(dir)
-            .filter(|&file| paths::below(dir, project.path(file)).is_some_and(|name| !name.contains('/')));
-        let applies = |path: &str| configures(path) && (dir == site.root || is_inherited(path));
-        site.shell.extend(beside.filter(|&file| applies(project.path(file))));
-    }
-    let unplugins =
-        ["unplugin-auto-import", "unplugin-vue-components"].map(|package| site.depends_on(package));
-    site.auto_imports |= unplugins[0];
-    if unplugins[1] {
-        let components = site.under("src").into_iter().filter(|(_, path)| path.ends_with(".vue"));
-        site.components.extend(
-            components
-                .map(|(file, path)| (file, paths::stem(path.trim_end_matches("/index.vue")).to_owned())),
-        );
-    }
 }

@@ -4,10 +4,11 @@
 pub(super) fn of(segments: impl IntoIterator<Item = String>) -> String {
     let segments: Vec<String> = segments.into_iter().filter(|segment| !segment.is_empty()).collect();
     let last = segments.len().saturating_sub(1);
-    let shown = segments
-        .iter()
-        .enumerate()
-        .map(|(at, segment)| if segment == "*" && at < last { ":rest" } else { segment });
+    let shown = segments.iter().enumerate().map(|(at, segment)| match segment.strip_prefix('*') {
+        Some(_) if at == last => "*".to_owned(),
+        Some(name) => parameter(if name.is_empty() { "rest" } else { name }),
+        None => segment.clone(),
+    });
     format!("/{}", shown.collect::<Vec<_>>().join("/"))
 }
 
@@ -30,7 +31,7 @@ pub(super) fn bracketed(segment: &str) -> String {
         return String::new();
     }
     if segment.trim_start_matches('[').starts_with("...") && segment.starts_with('[') {
-        return "*".to_owned();
+        return format!("*{}", segment.trim_matches(['[', '.', ']']).split('=').next().unwrap_or(""));
     }
     let mut pattern = String::new();
     let mut rest = segment;

@@ -12,8 +12,18 @@ use crate::impact::files::FileId;
 use crate::impact::project::Project;
 use crate::impact::source::Value;
 
-const SHOWS: [&str; 7] =
-    ["element", "component", "Component", "loadComponent", "lazy", "components", "render"];
+const SHOWS: [&str; 10] = [
+    "element",
+    "component",
+    "Component",
+    "loadComponent",
+    "lazy",
+    "components",
+    "render",
+    "page",
+    "Page",
+    "view",
+];
 const DEEPEST: usize = 60;
 const MOST_STEPS: usize = 200_000;
 
@@ -24,10 +34,25 @@ pub(super) fn read(site: &mut Site<'_>, files: &[FileId], routers: &[&str]) {
         .par_iter()
         .flat_map_iter(|&file| At::search(project, file, |value| is_table(value, routers)))
         .collect();
-    let mut reader =
-        Reader { routers, routes: Vec::new(), nested: FxHashSet::default(), open: Vec::new(), steps: 0 };
+    let mut reader = Reader {
+        routers,
+        routes: Vec::new(),
+        nested: FxHashSet::default(),
+        lists: FxHashSet::default(),
+        open: Vec::new(),
+        steps: 0,
+    };
     for table in tables {
         reader.list(table, &Parent::default());
+    }
+    // Code may hand a list to the router by ways that cannot be followed, such as `addRoutes` after signing in.
+    let is_lost = reader.routes.iter().all(|route| route.pattern.is_none());
+    let mut beside: Vec<FileId> = if is_lost { site.mentioning(&["path"]) } else { files.to_vec() };
+    beside.retain(|&file| project.path(file).to_lowercase().contains("rout"));
+    for list in beside.into_iter().flat_map(|file| At::search(project, file, is_list_of_routes)) {
+        if !reader.lists.contains(&std::ptr::from_ref(list.value)) {
+            reader.list(list, &Parent::default());
+        }
     }
     if reader.steps > MOST_STEPS {
         project.note(format!("the route tables of {} are too large to read in full", site.name()));
@@ -83,6 +108,17 @@ fn is_route_element(value: &Value) -> bool {
     tag(value).is_some_and(|tag| tag == "Route" || tag.ends_with("Route") && has(value, &["path"]))
 }
 
+/// A list with a route in it whose path starts from the root.
+fn is_list_of_routes(value: &Value) -> bool {
+    let is_absolute = |(key, path): &(String, Value)| {
+        key == "path" && matches!(path, Value::Text(path) if path.starts_with('/'))
+    };
+    let is_route = |item: &Value| {
+        has(item, &SHOWS) && matches!(item, Value::Record { fields, .. } if fields.iter().any(is_absolute))
+    };
+    matches!(value, Value::List(items) if items.iter().any(is_route))
+}
+
 fn is_table(value: &Value, routers: &[&str]) -> bool {
     let mut maps_to_routes = false;
     if is_call_to(value, &["map"]) {
@@ -117,6 +153,8 @@ struct Reader<'r, 'p> {
     routers: &'r [&'r str],
     routes: Vec<Route>,
     nested: FxHashSet<Place>,
+    /// The lists that have been read.
+    lists: FxHashSet<*const Value>,
     /// The values being read, by which a table that holds itself is noticed.
     open: Vec<&'p Value>,
     steps: usize,
@@ -134,6 +172,7 @@ impl<'p> Reader<'_, 'p> {
             return false;
         }
         self.open.push(at.value);
+        self.lists.insert(at.value);
         let is_route = is_route_element(at.value)
             || tag(at.value).is_none() && has(at.value, &["path", "index", "children"]);
         let has_index = if is_route {

@@ -136,23 +136,21 @@ impl<'p> Graph<'p> {
             && self.index.importers(file).iter().all(|importer| is_test(importer.file))
     }
 
-    /// Whether some chain of imports leads from a page or an endpoint to the file.
+    /// Whether some chain of uses leads from a page or an endpoint to the file.
     pub(super) fn is_loaded(&self, file: FileId) -> bool {
-        let mut seen = FxHashSet::from_iter([file]);
-        let mut pending = vec![file];
-        while let Some(file) = pending.pop() {
-            if self.is_root(file) {
-                return true;
+        let imported_by = |file| self.index.importers(file).into_iter().map(|importer| importer.file);
+        let reaches_a_root = |users: &dyn Fn(FileId) -> Vec<FileId>| {
+            let (mut seen, mut pending) = (FxHashSet::from_iter([file]), vec![file]);
+            while let Some(file) = pending.pop_if(|file| !self.is_root(*file)) {
+                pending.extend(users(file).into_iter().filter(|&user| seen.insert(user)));
             }
-            pending.extend(
-                self.index
-                    .importers(file)
-                    .iter()
-                    .map(|importer| importer.file)
-                    .filter(|&file| seen.insert(file)),
-            );
-        }
-        false
+            !pending.is_empty()
+        };
+        // Imports alone need no parsing, and nearly always settle it.
+        reaches_a_root(&|file| imported_by(file).collect())
+            || reaches_a_root(&|file| {
+                imported_by(file).chain(self.all_implicit_users(file).iter().filter_map(Node::file)).collect()
+            })
     }
 
     fn users(&self, node: &Node, differs: Differs<'_>) -> Vec<Node> {

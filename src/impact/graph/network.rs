@@ -3,8 +3,9 @@
 use super::{Address, Graph, Node};
 use crate::impact::evaluate::{At, is_call_to};
 use crate::impact::files::FileId;
-use crate::impact::source::Value;
-use crate::impact::source::summary::{Handler, Literal, Symbol, Usage};
+use crate::impact::frameworks::Site;
+use crate::impact::source::summary::{Handler, Literal, Symbol, Target, Usage};
+use crate::impact::source::{Scan, Value};
 use crate::impact::{frameworks, paths};
 
 impl Graph<'_> {
@@ -19,34 +20,11 @@ impl Graph<'_> {
             .flat_map(|site| &site.endpoints)
             .map(|endpoint| segments(&endpoint.pattern))
             .collect();
-        let may_call = |file: FileId, symbol: &Symbol| {
-            let path = self.project.path(file);
-            // These name addresses in order to route them.
-            let routes = path.contains(".config.") || matches!(paths::stem(path), "middleware" | "proxy");
-            let own = symbol.part.as_ref().and_then(|part| part.handles.as_ref());
-            let owner = frameworks::owner(self.sites, path).map(|owner| &self.sites[owner]);
-            let is_foreign = owner.zip(site).is_some_and(|(owner, site)| {
-                owner.root != site.root && !site.pages.is_empty() && !owner.endpoints.is_empty()
-            });
-            let is_usable = move |literal: &&Literal| {
-                !routes
-                    && own.is_none_or(|own| own.path != literal.text)
-                    && !(is_foreign && literal.text.starts_with('/'))
-            };
-            symbol
-                .literals
-                .iter()
-                .filter(is_usable)
-                .filter_map(Call::of)
-                .filter(|call| call.method_fits(address))
-                .collect::<Vec<_>>()
-        };
         let find = |test: &(dyn Fn(&Call) -> bool + Sync)| {
-            self.symbols_where(
-                self.project.all(),
-                |scan| telling.iter().any(|word| scan.may_mention(word)),
-                |file, symbol| may_call(file, symbol).iter().any(test),
-            )
+            let may_call = |scan: &Scan| telling.iter().any(|word| scan.may_mention(word));
+            self.symbols_where(self.project.all(), may_call, |file, symbol| {
+                self.calls(file, symbol, site).any(|call| call.method_fits(address) && test(&call))
+            })
         };
         let callers = find(&|call| {
             // `/users/me` goes to its own handler, if it has one, rather than to `/users/:id`.
@@ -59,6 +37,29 @@ impl Graph<'_> {
             call.fit(&wanted).is_some_and(|fit| !is_beaten(fit))
         });
         if callers.is_empty() { find(&|call| call.is_base_of(&wanted)) } else { callers }
+    }
+
+    /// The requests that a symbol may send to an app.
+    fn calls(&self, file: FileId, symbol: &Symbol, to: Option<&Site<'_>>) -> impl Iterator<Item = Call> {
+        let (path, summary) = (self.project.path(file), self.project.summary(file));
+        // These name addresses in order to route them.
+        let routes = path.contains(".config.") || matches!(paths::stem(path), "middleware" | "proxy");
+        let is_it = |target: &Target| matches!(*target, Target::Symbol(at) if std::ptr::eq(&summary.symbols[at], symbol));
+        let is_spelt_out = symbol.inlined
+            && !summary.exports.is_empty()
+            && !summary.exports.iter().any(|(_, target)| is_it(target));
+        let own = symbol.part.as_ref().and_then(|part| part.handles.as_ref());
+        // In an app with handlers of its own, a path from the root means one of those.
+        let stays_home = move || {
+            let from = frameworks::owner(self.sites, path).map(|owner| &self.sites[owner]);
+            from.zip(to).is_some_and(|(from, to)| {
+                from.root != to.root && !to.pages.is_empty() && !from.endpoints.is_empty()
+            })
+        };
+        let is_sent = move |literal: &&Literal| {
+            own.is_none_or(|own| own.path != literal.text) && !(literal.text.starts_with('/') && stays_home())
+        };
+        symbol.literals.iter().filter(move |_| !routes && !is_spelt_out).filter(is_sent).filter_map(Call::of)
     }
 
     /// A handler's addresses, under each prefix that its file is mounted at.
@@ -145,7 +146,7 @@ struct Fit {
 
 impl Call {
     fn of(literal: &Literal) -> Option<Self> {
-        let text = literal.text.split(['?', '#']).next()?;
+        let text = literal.text.split(['?', '#']).next().filter(|_| literal.usage != Usage::Mount)?;
         let is_request = literal.usage != Usage::Other;
         let (path, is_partial) = match text.split_once("://") {
             Some((_, rest)) => {

@@ -56,7 +56,7 @@ fn is_code(tag: &Tag<'_>) -> bool {
 
 pub(super) fn summarise(source: &str, language: Language) -> Result<Summary, Problem> {
     let (front, body) = split(source, language);
-    let mut template = template::read(body);
+    let mut template = template::read_as(body, language);
     let mut whole = Whole::default();
     // Pug is not markup, so its white space counts and any word may be a name.
     if body.contains("lang=\"pug\"") {

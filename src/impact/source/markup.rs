@@ -8,6 +8,17 @@ pub(super) enum Token<'s> {
     Raw(Tag<'s>, &'s str),
 }
 
+impl<'s> Token<'s> {
+    /// A tag's name.
+    pub(super) fn name(&self) -> Option<&'s str> {
+        match self {
+            Self::Text(_) => None,
+            Self::Close(name) => Some(name),
+            Self::Open(tag) | Self::Raw(tag, _) => Some(tag.name),
+        }
+    }
+}
+
 pub(super) struct Tag<'s> {
     pub name: &'s str,
     pub attributes: Vec<(&'s str, &'s str)>,

@@ -124,7 +124,14 @@ pub(super) fn summarise(bytes: &[u8], language: Language) -> Summary {
             Ok(document::with_loads(symbol, style.urls))
         }
     };
-    summary.unwrap_or_else(|problem| document::unparsed(&source, &scan(bytes, language), problem))
+    let mut summary =
+        summary.unwrap_or_else(|problem| document::unparsed(&source, &scan(bytes, language), problem));
+    // Decoding makes all invalid bytes one character, which would hide a change among them.
+    if source.contains(char::REPLACEMENT_CHARACTER) {
+        let invalid: Vec<u8> = bytes.utf8_chunks().flat_map(|chunk| chunk.invalid()).copied().collect();
+        summary.directives.push(hex::encode(hash(&invalid)));
+    }
+    summary
 }
 
 pub(super) fn outline(bytes: &[u8], language: Language) -> Outline {

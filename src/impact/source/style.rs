@@ -19,7 +19,7 @@ pub(super) fn read(source: &str, line_comments: bool) -> Style {
             rest = &rest[1..];
         } else if let Some(comment) = rest.strip_prefix("/*") {
             rest = comment.split_once("*/").map_or("", |(_, after)| after);
-        } else if line_comments && rest.starts_with("//") {
+        } else if line_comments && rest.starts_with("//") && !style.tokens.ends_with("url(") {
             rest = &rest[rest.find('\n').unwrap_or(rest.len())..];
         } else {
             let joins = style.tokens.is_empty()

@@ -93,6 +93,8 @@ pub(crate) struct Symbol {
     pub at_load: AtLoad,
     /// How many top-level statements run before it.
     pub statements_before: usize,
+    /// It is a plain string, which the literals of its users in this file spell out.
+    pub inlined: bool,
     /// Its syntax tree has an error, so its shape is its raw text.
     pub broken: bool,
     pub part: Option<Part>,
@@ -155,6 +157,8 @@ pub(crate) struct Literal {
 pub(crate) enum Usage {
     /// The address of a request, perhaps to be completed by a wrapper.
     Request(Option<Method>),
+    /// The prefix under which a server mounts something.
+    Mount,
     Other,
 }
 

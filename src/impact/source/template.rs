@@ -2,6 +2,7 @@
 
 use indexmap::IndexSet;
 
+use super::Language;
 use super::markup::{self, Tag, Token};
 use super::summary::{Literal, Method, Usage};
 
@@ -20,6 +21,10 @@ pub(super) struct Template<'s> {
 }
 
 pub(super) fn read(source: &str) -> Template<'_> {
+    read_as(source, Language::Html)
+}
+
+pub(super) fn read_as(source: &str, language: Language) -> Template<'_> {
     let mut template = Template::default();
     // CSS can make any white space visible, but then the file nearly always says so.
     let exact = ["<pre", "<textarea", "pre-wrap", "pre-line", "white-space", "whitespace-pre", "`"]
@@ -27,9 +32,18 @@ pub(super) fn read(source: &str) -> Template<'_> {
         .any(|sign| source.contains(sign));
     let mut text = String::new();
     let mut braces_deep = 0;
+    let mut after_unseen = true;
     for token in markup::tokens(source) {
-        if !matches!(token, Token::Text(_)) {
-            template.text(&std::mem::take(&mut text), exact, &mut braces_deep);
+        if let Some(name) = token.name() {
+            let is_gap = text.trim_ascii().is_empty();
+            // Vue drops a gap between tags if it holds a line break.
+            let is_dropped =
+                language == Language::Vue && text.contains('\n') || after_unseen && is_unseen(name);
+            if !is_gap || !is_dropped || exact && language == Language::Vue {
+                template.text(&text, exact, &mut braces_deep);
+            }
+            text.clear();
+            after_unseen = is_unseen(name);
         }
         match token {
             Token::Text(piece) => text.push_str(piece),
@@ -45,22 +59,20 @@ pub(super) fn read(source: &str) -> Template<'_> {
     template
 }
 
+/// Whether a tag frames the document, so that no gap between two of them shows.
+fn is_unseen(tag: &str) -> bool {
+    ["html", "head", "body", "meta", "link", "title", "base", "script", "style"]
+        .iter()
+        .any(|name| tag.eq_ignore_ascii_case(name))
+}
+
 impl Template<'_> {
     fn text(&mut self, text: &str, exact: bool, braces_deep: &mut usize) {
         let shown = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
         if exact || text.contains('{') && text.contains(['\'', '"']) {
             self.tokens.push_str(text);
         } else {
-            // Vue drops a gap between tags if it holds a line break, and keeps it otherwise.
-            let gap = |there: bool| {
-                if !there || self.tokens.is_empty() {
-                    ""
-                } else if shown.is_empty() && text.contains('\n') {
-                    "\n"
-                } else {
-                    " "
-                }
-            };
+            let gap = |there: bool| if there && !self.tokens.is_empty() { " " } else { "" };
             let is_space = |letter: char| letter.is_ascii_whitespace();
             self.tokens.extend([gap(text.starts_with(is_space)), &shown, gap(text.ends_with(is_space))]);
         }

@@ -104,6 +104,9 @@ pub(super) fn route(node: Node<'_>) -> Option<String> {
         "loadChildren",
         "redirect",
         "redirectTo",
+        "page",
+        "Page",
+        "view",
         "loader",
         "canActivate",
     ];

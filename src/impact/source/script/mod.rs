@@ -157,6 +157,7 @@ impl<'t> Module<'t> {
             }
             if let Some(constant) = declarator.field("value").and_then(|value| strings::value(value.bare())) {
                 self.bindings.constants.insert(declarator.key(), constant);
+                self.summary.symbols.last_mut().into_iter().for_each(|symbol| symbol.inlined = true);
             }
         }
         names
@@ -314,7 +315,7 @@ impl<'t> Module<'t> {
             .into_iter()
             .filter_map(|(name, local)| Some((name, bindings.targets.get(local)?.clone())));
         summary.exports.extend(bound);
-        let mut reader = Reader::new(&bindings, &mut summary, root);
+        let mut reader = Reader::new(&bindings, &mut summary, root, dialect);
         for (at, nodes) in bindings.nodes.iter().enumerate() {
             reader.read(at, nodes);
         }

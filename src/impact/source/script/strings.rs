@@ -129,6 +129,7 @@ fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
     let mut earlier = call.arguments().take_while(|other| other.start() < argument.start());
     let method = match (earlier.next(), earlier.next()) {
         _ if NOT_REQUESTS.contains(&name) => return Usage::Other,
+        _ if matches!(name, "use" | "route") => return Usage::Mount,
         (None, _) => Method::named(name).or_else(|| method_after(call, name)),
         (Some(first), None) => value(first).and_then(|method| Method::named(&method)),
         _ => return Usage::Other,

@@ -4,8 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Bindings;
 use super::tree::Node;
+use super::{Bindings, Dialect};
 use super::{idioms, scope, strings};
 use crate::impact::source::summary::{
     AtLoad, Handler, Import, Literal, Load, Part, Summary, Symbol, Target, hash,
@@ -26,7 +26,7 @@ pub(super) struct Reader<'a, 't> {
     pub draft: Draft,
     /// Inside a list whose names are declared rather than run.
     pub listing: bool,
-    /// Vue compiles some types into runtime checks.
+    /// Vue compiles some types into runtime checks, and in JavaScript a type is a syntax error.
     keep_types: bool,
     /// Local names in scope, innermost last. A use counts as its place here, so renaming is free.
     locals: Vec<&'t str>,
@@ -36,7 +36,12 @@ pub(super) struct Reader<'a, 't> {
 }
 
 impl<'a, 't> Reader<'a, 't> {
-    pub(super) fn new(bindings: &'a Bindings<'t>, summary: &'a mut Summary, root: Node<'t>) -> Self {
+    pub(super) fn new(
+        bindings: &'a Bindings<'t>,
+        summary: &'a mut Summary,
+        root: Node<'t>,
+        dialect: Dialect,
+    ) -> Self {
         let source = root.text();
         let by_name = |node: Node<'_>| {
             node.kind() == "with_statement" || node.kind() == "identifier" && node.text() == "eval"
@@ -46,7 +51,8 @@ impl<'a, 't> Reader<'a, 't> {
             summary,
             draft: Draft::default(),
             listing: false,
-            keep_types: source.contains("defineProps<")
+            keep_types: dialect == Dialect::JavaScript
+                || source.contains("defineProps<")
                 || source.contains("defineEmits<")
                 || source.contains("defineModel<"),
             locals: Vec::new(),
@@ -177,7 +183,12 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn plain(&mut self, node: Node<'t>) {
         match node.kind() {
-            "identifier" | "type_identifier" if node.is_named() => self.name(node.text(), None),
+            "identifier" | "type_identifier" if node.is_named() => {
+                if node.role() != "name" && self.bindings.constants.contains_key(node.text()) {
+                    self.literal(node);
+                }
+                self.name(node.text(), None);
+            }
             ";" | "," | "(" | ")" | "empty_statement" => {}
             kind if !node.is_named() => self.token(kind),
             "property_identifier" => self.string(node.text()),
@@ -203,6 +214,9 @@ impl<'a, 't> Reader<'a, 't> {
                     if token.is_named() { reader.visit(token) } else { reader.token(token.kind()) }
                 });
             }),
+            // The grammar lets these through, and JavaScript does not.
+            "arguments" | "object" if has_holes(node) => self.broken(node),
+            "class_heritage" if !node.has("extends_clause") => {}
             "statement_block" if is_redundant(node) => {
                 node.children().for_each(|statement| self.visit(statement))
             }
@@ -369,14 +383,25 @@ impl<'a, 't> Reader<'a, 't> {
         self.token(&value.map_or(digits, |value| value.to_string()));
     }
 
+    /// Records a string that may name something, unless it is a piece of a longer one.
+    fn literal(&mut self, node: Node<'t>) {
+        let parent = node.wrapped().parent();
+        if strings::is_sum(parent)
+            || parent.kind() == "template_substitution" && node.kind() == "identifier"
+            || node.text().len() > 400
+        {
+            return;
+        }
+        let text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
+        let may_name = text.contains(['/', '.']) || strings::is_argument(node);
+        if may_name && !text.contains(char::is_whitespace) && text.contains(char::is_alphanumeric) {
+            self.draft.symbol.literals.push(Literal { text, usage: strings::usage(node) });
+        }
+    }
+
     fn text(&mut self, node: Node<'t>) {
-        let whole = node.kind() != "binary_expression" || strings::is_sum(node);
-        if whole && !strings::is_sum(node.wrapped().parent()) && node.text().len() < 400 {
-            let text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
-            let may_name = text.contains(['/', '.']) || strings::is_argument(node);
-            if may_name && !text.contains(char::is_whitespace) && text.contains(char::is_alphanumeric) {
-                self.draft.symbol.literals.push(Literal { text, usage: strings::usage(node) });
-            }
+        if node.kind() != "binary_expression" || strings::is_sum(node) {
+            self.literal(node);
         }
         let is_tagged = node.role() == "arguments";
         match strings::value(node).filter(|_| !is_tagged) {
@@ -440,7 +465,10 @@ fn is_modifier(token: Node<'_>) -> bool {
 }
 
 fn has_holes(array: Node<'_>) -> bool {
-    array.tokens().zip(array.tokens().skip(1)).any(|(a, b)| matches!(a.kind(), "[" | ",") && b.kind() == ",")
+    array
+        .tokens()
+        .zip(array.tokens().skip(1))
+        .any(|(a, b)| matches!(a.kind(), "[" | "(" | "{" | ",") && b.kind() == ",")
 }
 
 /// Braces around the single statement of an `if` or a loop.

@@ -57,7 +57,8 @@ impl<'s> Tree<'s> {
     pub(super) fn parse(source: &'s str, jsx: bool) -> Result<Self, Problem> {
         let grammar: &Grammar = if jsx { &TSX } else { &TYPESCRIPT };
         let mut tree = parse(grammar, source.as_bytes())?;
-        if tree.root_node().has_error() {
+        // The second is read as two comparisons, without an error.
+        if tree.root_node().has_error() || source.contains("<typeof import") {
             let repaired = super::repair::for_the_grammar(source, jsx);
             if repaired != source.as_bytes() {
                 tree = parse(grammar, &repaired)?;

@@ -1,0 +1,89 @@
+//! A changed handler reaches the pages that call it.
+
+use super::Edit::{Delete, Replace, Write};
+use super::{App, column};
+
+const API: &str = "
+--- prisma/schema.prisma model User { id Int }
+--- lib/db.ts import { PrismaClient } from '@prisma/client'; export const db = new PrismaClient();
+--- lib/http.ts export const http = axios.create({ baseURL: '/api' });
+--- app/api/users/route.ts export const GET = () => 'list'; export const POST = () => 'create';
+--- app/api/users/[id]/route.ts import { db } from '@/lib/db'; export const GET = () => db.one('one');
+--- app/api/users/me/route.ts export const GET = () => 'me';
+--- app/api/trpc/[call]/route.ts export const GET = () => 'rpc';
+--- app/api/hook/route.ts export const POST = () => 'hook';
+--- app/list/page.tsx export default () => fetch('/api/users?page=' + 1);
+--- app/create/page.tsx import { http } from '@/lib/http'; export default () => http.post('/users', {});
+--- app/one/page.tsx const BASE = '/api/users'; export default ({ id }) => useSWR(id ? `${BASE}/${id}` : null);
+--- app/me/page.tsx export default () => fetch(`${process.env.API}/users/me`, { method: 'GET' });
+--- app/rpc/page.tsx export default () => link({ url: '/api/trpc' });
+--- app/users/page.tsx export default () => <a href='/users/me' onClick={() => [router.push('/users'), fetch('https://example.com/users')]} />;";
+
+#[test]
+fn by_address_and_method() {
+    let app = App::next(API);
+    let plan = app.edit("app/api/users/route.ts", "list", "all", "/list");
+    assert_eq!(column(&plan["endpoints"], "pattern"), "/api/users");
+    assert_eq!(plan["routes"][0]["because"][0]["via"][0], "GET /api/users");
+    app.edit("app/api/users/route.ts", "create", "add", "/create");
+    app.edit("app/api/users/[id]/route.ts", "'one'", "'1'", "/one");
+    app.edit("app/api/users/me/route.ts", "'me'", "'I'", "/me /one");
+    app.edit("app/api/trpc/[call]/route.ts", "'rpc'", "'call'", "/rpc");
+    app.check(&[Delete("app/api/users/route.ts")], "/create /list");
+}
+
+#[test]
+fn a_schema_reaches_the_users_of_the_database() {
+    let app = App::next(API);
+    app.edit("prisma/schema.prisma", "Int", "String", "/one");
+    app.check(&[Write("prisma/migrations/1/migration.sql", "DROP TABLE users;")], "/one");
+}
+
+#[test]
+fn a_handler_with_no_known_caller_is_a_question() {
+    let plan = App::next(API).plan(&[Replace("app/api/hook/route.ts", "'hook'", "'event'")]);
+    assert_eq!((column(&plan["routes"], "pattern"), &plan["qa_needed"]), (String::new(), &true.into()));
+    assert!(column(&plan["questions"], "text").contains("/api/hook"), "{}", plan["questions"]);
+}
+
+#[test]
+fn handlers_of_a_node_server() {
+    let app = App::new(
+        r#"
+--- package.json { "scripts": { "start": "node server.js" } }
+--- server.js
+const app = express();
+const orders = require('./routes/orders');
+app.use('/api/orders', orders);
+app.get('/api/stock', (req, res) => res.json('stock'));
+app.listen(3000);
+--- routes/orders.js
+const router = express.Router();
+function total() { return 'total' }
+router.get('/:id', (req, res) => res.json(total()));
+router.post('/', (req, res) => res.json('placed'));
+module.exports = router;
+--- public/index.html <script>fetch('/api/stock')</script>
+--- public/order.html <script>fetch('/api/orders/' + id)</script>
+--- public/pay.html <form method="post" action="/api/orders"></form>"#,
+    );
+    app.edit("server.js", "'stock'", "'left'", "/");
+    assert_eq!(
+        column(&app.edit("routes/orders.js", "'total'", "'sum'", "/order.html")["endpoints"], "pattern"),
+        "/api/orders/:id"
+    );
+    app.edit("routes/orders.js", "placed", "taken", "/pay.html");
+    app.edit("server.js", "app.get('/api/stock', (req, res) => res.json('stock'));", "", "/");
+}
+
+#[test]
+fn the_map_covers_servers_in_other_languages() {
+    let app = App::new(
+        "
+--- shop/views.py def cart(request): return 1
+--- workflow-map.yaml
+apps: [{ root: ., start: python manage.py runserver $PORT }]
+workflows: [{ id: cart, entry: /cart/, paths: [shop/**] }]",
+    );
+    assert_eq!(column(&app.plan(&[Replace("shop/views.py", "1", "2")])["workflows"], "id"), "cart");
+}
