@@ -4,6 +4,7 @@ mod install;
 mod merge;
 mod pre_push;
 mod pre_receive;
+mod shop;
 mod signing;
 
 use std::path::{Path, PathBuf};
