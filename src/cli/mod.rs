@@ -1,6 +1,7 @@
 //! One file per command. This is the only module that prints or exits.
 
 mod approve;
+mod completions;
 mod decision;
 mod demo;
 mod doctor;
@@ -63,6 +64,7 @@ enum Command {
     Demo(demo::Args),
     View(view::Args),
     Stop(stop::Args),
+    Completions(completions::Args),
     #[command(hide = true)]
     Internal(internal::Args),
 }
@@ -111,6 +113,7 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Doctor(args) => doctor::run(args, output),
         Command::Demo(args) => demo::run(args, output),
         Command::View(args) => view::run(args, output),
+        Command::Completions(args) => completions::run(args, output),
         Command::Stop(args) => stop::run(args, output),
         Command::Internal(args) => internal::run(args, output),
     }

@@ -1,8 +1,8 @@
 //! What a run leaves behind: its types, its files, and the masking of secrets in them.
 
 mod attempt;
-mod differences;
 pub(crate) mod capture;
+mod differences;
 pub(crate) mod junit;
 mod manifest;
 mod results;

@@ -9,6 +9,7 @@ mod merging;
 mod notes;
 mod objects;
 mod quarantine;
+mod reftable;
 mod repo;
 mod snapshot;
 mod worktree;

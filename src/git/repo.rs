@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::objects::Objects;
+use super::reftable::Reftable;
 use super::{CommitId, Snapshot, worktree};
 use crate::error::{Error, Result};
 use crate::text;
@@ -13,6 +14,7 @@ pub(crate) struct Repo {
     pub(super) objects: Arc<Objects>,
     root: Option<PathBuf>,
     common_dir: PathBuf,
+    reftable: Option<Reftable>,
 }
 
 /// A commit, and the name by which the user knows it.
@@ -55,13 +57,8 @@ impl Repo {
                 fs_err::canonicalize(repo.common_dir())?,
             ))
         })?;
-        if common_dir.join("reftable").is_dir() {
-            return Err(Error::git(
-                "this repository keeps its references as a reftable, which diffproof cannot read",
-            )
-            .hint("run `git refs migrate --ref-format=files`"));
-        }
-        Ok(Self { objects, root, common_dir })
+        let reftable = objects.with(|repo| Reftable::of(repo.git_dir(), &common_dir));
+        Ok(Self { objects, root, common_dir, reftable })
     }
 
     /// The top of the working tree.
@@ -82,7 +79,7 @@ impl Repo {
 
     /// The checked-out branch; none when `HEAD` is detached.
     pub(crate) fn branch(&self) -> Option<String> {
-        self.objects.with(|repo| Some(repo.head_name().ok()??.shorten().to_string()))
+        self.target_of("HEAD")?.strip_prefix("refs/heads/").map(str::to_owned)
     }
 
     /// The local branch that `name` stands for, if it is one.
@@ -95,6 +92,9 @@ impl Repo {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<CommitId> {
+        if let Some(reftable) = &self.reftable {
+            return reftable.commit(name);
+        }
         self.objects
             .with(|repo| Some(repo.rev_parse_single(name).ok()?.object().ok()?.peel_to_commit().ok()?.id))
     }
@@ -117,8 +117,11 @@ impl Repo {
         })
     }
 
-    /// The remote's default branch, else its `main` or `master`, else the local one.
+    /// Git's `diffproof.base`, else the remote's default branch, else its `main` or `master`, else the local one.
     pub(crate) fn default_base(&self) -> Result<Revision> {
+        if let Some(name) = self.config("diffproof.base") {
+            return self.resolve(&name);
+        }
         let remotes: Vec<String> =
             self.objects.with(|repo| repo.remote_names().iter().map(ToString::to_string).collect());
         let remote = remotes
@@ -147,9 +150,15 @@ impl Repo {
 
     /// The full name of the reference that `REMOTE/HEAD` points at.
     pub(crate) fn default_branch_of(&self, remote: &str) -> Option<String> {
+        self.target_of(&format!("refs/remotes/{remote}/HEAD"))
+    }
+
+    fn target_of(&self, symbolic: &str) -> Option<String> {
+        if let Some(reftable) = &self.reftable {
+            return reftable.target(symbolic);
+        }
         self.objects.with(|repo| {
-            let head = repo.try_find_reference(format!("refs/remotes/{remote}/HEAD").as_str()).ok()??;
-            Some(head.target().try_name()?.as_bstr().to_string())
+            Some(repo.try_find_reference(symbolic).ok()??.target().try_name()?.as_bstr().to_string())
         })
     }
 
@@ -183,6 +192,9 @@ impl Repo {
     }
 
     fn branches(&self) -> Vec<String> {
+        if let Some(reftable) = &self.reftable {
+            return reftable.branches();
+        }
         self.objects
             .with(|repo| {
                 let references = repo.references().ok()?;

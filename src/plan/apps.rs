@@ -83,7 +83,12 @@ pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) ->
             };
         }
         let routes = found.iter().flat_map(|app| &app.routes).map(|route| route.pattern.clone()).collect();
-        Ok(PlannedApp { config, routes, client_routed: found.iter().any(|app| app.client_routed), has_error_routes: found.iter().any(|app| matches!(app.framework, "Next.js" | "Astro")) })
+        Ok(PlannedApp {
+            config,
+            routes,
+            client_routed: found.iter().any(|app| app.client_routed),
+            has_error_routes: found.iter().any(|app| matches!(app.framework, "Next.js" | "Astro")),
+        })
     };
     roots.into_iter().map(planned).collect()
 }

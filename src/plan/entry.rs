@@ -110,7 +110,9 @@ impl PlannedApp {
     fn conventions(&self, pattern: &str) -> Page {
         match pattern {
             "/*" if self.client_routed => Page { entry: Some("/no-such-page".to_owned()), ..Page::default() },
-            "/404" | "/500" if self.has_error_routes => Page { status: pattern[1..].parse().ok(), ..Page::default() },
+            "/404" | "/500" if self.has_error_routes => {
+                Page { status: pattern[1..].parse().ok(), ..Page::default() }
+            }
             _ => Page::default(),
         }
     }

@@ -118,7 +118,11 @@ fn app_section(app: &App, found: &impact::App, is_on_disk: impl Fn(&str) -> bool
                 .filter(|name| is_on_disk(&config::join(&app.root, name)))
                 .collect();
             if !ignored.is_empty() {
-                let _ = writeln!(section, "    env_files: [{}] # read from your checkout, never copied", ignored.join(", "));
+                let _ = writeln!(
+                    section,
+                    "    env_files: [{}] # read from your checkout, never copied",
+                    ignored.join(", ")
+                );
             }
         }
         (None, Some(dir)) => drop(writeln!(section, "    static: {} # served by diffproof", yaml_word(dir))),

@@ -6,7 +6,7 @@ mod platform;
 mod port;
 pub(crate) mod socket;
 
-pub(crate) use group::{Finished, Group, end_of, run, shell};
+pub(crate) use group::{Group, end_of, run, shell};
 pub(crate) use interrupt::{catch_interrupts, check_interrupt, despite_interrupt};
-pub(crate) use platform::{is_root, make_executable, open_terminal, symlink};
+pub(crate) use platform::{is_root, make_executable, symlink};
 pub(crate) use port::{free_port, is_listening};

@@ -28,11 +28,6 @@ mod unix {
         fs_err::os::unix::fs::symlink(target, link)
     }
 
-    /// The controlling terminal, whatever standard input is.
-    pub(crate) fn open_terminal() -> io::Result<std::fs::File> {
-        std::fs::File::options().read(true).write(true).open("/dev/tty")
-    }
-
     pub(crate) fn lead_new_group(command: &mut Command) {
         command.process_group(0);
     }
@@ -89,10 +84,6 @@ mod windows {
 
     pub(crate) fn symlink(target: &Path, link: &Path) -> io::Result<()> {
         fs_err::os::windows::fs::symlink_file(target, link)
-    }
-
-    pub(crate) fn open_terminal() -> io::Result<std::fs::File> {
-        std::fs::File::open("CONIN$")
     }
 
     pub(crate) fn lead_new_group(command: &mut Command) {

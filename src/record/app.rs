@@ -14,6 +14,7 @@ use super::static_site::StaticSite;
 use super::{Event, Progress, Recording};
 use crate::config::{App, MAP_FILE};
 use crate::error::{Error, Result};
+use crate::evidence::capture::Mask;
 use crate::plan::PlannedApp;
 use crate::process::{self, Group};
 
@@ -265,8 +266,7 @@ pub(super) fn run_step(
 }
 
 pub(super) fn masked(output: &str, secrets: &BTreeMap<String, String>) -> String {
-    let plain = anstream::adapter::strip_str(output).to_string();
-    secrets.iter().fold(plain, |text, (name, value)| text.replace(value, &format!("{{{{secret:{name}}}}}")))
+    Mask::new(secrets).mask(&anstream::adapter::strip_str(output).to_string()).into_owned()
 }
 
 fn with_last_lines(error: Error, output: &str) -> Error {

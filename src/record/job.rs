@@ -8,6 +8,7 @@ use url::Url;
 
 use super::workflow::Handover;
 use crate::config::{Allow, Check, Hosts};
+use crate::plan::Script;
 
 #[derive(Clone)]
 pub(crate) struct Job {
@@ -40,11 +41,4 @@ pub(crate) struct Job {
     pub(crate) timeout: Duration,
     /// An empty folder for the evidence.
     pub(crate) dir: PathBuf,
-}
-
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub(crate) struct Script {
-    /// From the repository's root.
-    pub(crate) path: String,
-    pub(crate) source: String,
 }

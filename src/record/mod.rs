@@ -18,7 +18,7 @@ use std::path::Path;
 
 pub(crate) use environment::check_secrets;
 pub(crate) use export::Export;
-pub(crate) use job::{Job, Script};
+pub(crate) use job::Job;
 
 use crate::config::Allow;
 use crate::error::Result;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::app::RunningApp;
 use super::workflow::{Handover, Recorder};
-use super::{Export, Job, Recording, Script, command};
+use super::{Export, Job, Recording, command};
 use crate::config::route;
 use crate::error::{Error, Result};
 use crate::evidence::{Attempt, Failure, FailureKind, Step};
@@ -148,10 +148,7 @@ impl<'a> Stage<'a> {
             entry_template: template.map(|template| app.address.entry(template)),
             route: workflow.route.as_deref().map(|pattern| app.address.path(&filled(pattern))),
             status: workflow.status,
-            script: workflow
-                .script
-                .as_ref()
-                .map(|script| Script { path: script.path.clone(), source: script.source.clone() }),
+            script: workflow.script.clone(),
             checks: workflow.checks.clone(),
             look_for: workflow.look_for.clone(),
             secrets: app.secrets.clone(),

@@ -136,6 +136,12 @@ pub(crate) fn reasons(plan: &Plan, workflow: &Workflow) -> Vec<String> {
     }
     let line = |path: &String| {
         let from_file: Vec<_> = workflow.because.iter().filter(|reason| reason.path == *path).collect();
+        if from_file.is_empty()
+            && workflow.cause == Cause::Edited
+            && !plan.files.iter().any(|file| file.path == *path && file.needs_qa())
+        {
+            return format!("{path} is new or edited");
+        }
         let symbols: Vec<String> = from_file
             .iter()
             .filter(|reason| is_name(&reason.symbol))
@@ -147,7 +153,10 @@ pub(crate) fn reasons(plan: &Plan, workflow: &Workflow) -> Vec<String> {
             format!("{path} changed {}", some_of(&symbols, 3))
         };
         let chain = from_file.iter().map(|reason| &reason.via).min_by_key(|via| via.len());
-        let links = chain.into_iter().flatten().filter(|link| !link.starts_with(path.as_str()));
+        let links = chain
+            .into_iter()
+            .flatten()
+            .filter(|link| !link.starts_with(path.as_str()) && !link.contains("#route "));
         let mut names: Vec<&str> = links.map(|link| short_name(link)).collect();
         names.dedup();
         if names.len() > MAX_LINKS {

@@ -11,7 +11,8 @@ use crate::browser::{Browser, CallLog, FaultKind, Health, LoadState, Outcome, Pa
 use crate::error::Result;
 use crate::evidence::capture::Spool;
 use crate::evidence::{Attempt, Failure, FailureKind, Proof, Sighting, Step};
-use crate::record::{Job, Script};
+use crate::plan::Script;
+use crate::record::Job;
 use crate::sandbox::{AppAccess, Sandbox, Scratch, Source, Stage};
 
 /// How long a page gets to answer at all. Settling gives up sooner on one that does.

@@ -67,3 +67,20 @@ fn the_demo_tells_the_whole_story_without_a_terminal() {
     assert!(std::path::Path::new(told["report"].as_str().unwrap()).is_file());
     assert!(!repo.home.exists(), "the demo wrote to the user's own state");
 }
+
+#[test]
+fn init_sets_up_github_and_an_agent() {
+    let repo = TestRepo::with(&[(".claude/settings.json", r#"{ "model": "mine" }"#)]);
+    repo.diffproof(["init", "--github", "--print"]).exits(0).says("workflow_run");
+    assert!(!repo.root.join(".github").exists());
+    repo.diffproof(["init", "--github", "--action", "team/diffproof@abc", "--agent", "claude"]).exits(0);
+    assert!(repo.read(".github/workflows/diffproof.yml").contains("uses: team/diffproof@abc"));
+    let settings = repo.read(".claude/settings.json");
+    assert!(settings.contains("mine") && settings.contains("hook agent"), "{settings}");
+}
+
+#[test]
+fn bash_completes_a_command() {
+    let complete = r#"source <(diffproof completions bash); COMP_WORDS=(diffproof ver); COMP_CWORD=1; _diffproof diffproof ver diffproof; echo "${COMPREPLY[@]}""#;
+    assert_eq!(Ran::of(TestRepo::empty().program("bash").args(["-c", complete])).stdout, "verify\n");
+}

@@ -34,9 +34,10 @@ fn every_kind_of_checkout_gives_the_same_plan() {
     clone(&repo, "un café", &[]);
     clone(&repo, "sparse", &["--sparse"]);
     clone(&repo, "sparse-index", &[]);
+    clone(&repo, "reftable", &["--ref-format=reftable"]);
     repo.git(["-C", "../sparse-index", "sparse-checkout", "set", "--sparse-index", "flows"]);
     repo.git(["worktree", "add", "-q", "--detach", "../linked", "work"]);
-    for dir in ["un café/site/js", "sparse", "sparse-index", "linked"] {
+    for dir in ["un café/site/js", "sparse", "sparse-index", "reftable", "linked"] {
         assert_eq!(plan_in(&repo, dir).exits(0).json()["digest"], digest, "{dir}");
     }
 }
@@ -44,11 +45,9 @@ fn every_kind_of_checkout_gives_the_same_plan() {
 #[test]
 fn a_clone_that_cannot_be_read_names_a_cure_that_works() {
     let (repo, digest) = origin();
-    for (dir, flag, cause) in [
-        ("shallow", "--depth=1", "shallow clone"),
-        ("partial", "--filter=blob:none", "partial clone"),
-        ("reftable", "--ref-format=reftable", "reftable"),
-    ] {
+    for (dir, flag, cause) in
+        [("shallow", "--depth=1", "shallow clone"), ("partial", "--filter=blob:none", "partial clone")]
+    {
         clone(&repo, dir, &[flag]);
         // What is cached need not be read.
         let _ = std::fs::remove_dir_all(&repo.home);
