@@ -25,11 +25,10 @@ fn propose(case: &Case) -> Result<Proposal> {
         return Ok(Proposal::Nothing("no test or locked file has changed"));
     }
     let listed: String = paths.iter().flat_map(|path| ["\n  ".to_owned(), printable(path)]).collect();
+    let opinion = case.comparison.reviews()?.last().map(|last| super::locks::opinion(&case.comparison, last));
+    let shown = findings::render(&case.locks) + &opinion.unwrap_or_default();
     Ok(Proposal::Ask {
-        covers: format!(
-            "{}\n\nAny later edit to these blocks again:{listed}",
-            findings::render(&case.locks).trim_end()
-        ),
+        covers: format!("{}\n\nAny later edit to these blocks again:{listed}", shown.trim_end()),
         question: format!("Accept the changes to {}?", count(paths.len(), "file")),
     })
 }

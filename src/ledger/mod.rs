@@ -3,6 +3,7 @@
 mod catalogue;
 mod decisions;
 mod pruning;
+mod reviews;
 mod runs;
 
 use std::path::{Path, PathBuf};

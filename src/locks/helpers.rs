@@ -26,12 +26,11 @@ pub(super) fn of(revision: &Revision, language: &Language, file: &Term) -> Vec<T
     }
     let wanted = wanted_modules(language, file);
     let is_wanted = |other: &str| {
-        let name = module_name(other);
+        // `cart.test.ts` is not the module `cart`.
+        let module_path = other.rsplit_once('.').map_or(other, |(path, _)| path);
         wanted.iter().any(|module| match module.strip_prefix('/') {
-            Some(exact) => other
-                .strip_prefix(exact)
-                .is_some_and(|rest| rest.starts_with('.') || rest.starts_with("/index.")),
-            None => module == name,
+            Some(exact) => module_path == exact || module_path.strip_suffix("/index") == Some(exact),
+            None => module == module_name(other) && !file_name(module_path).contains('.'),
         })
     };
     let mut found: Vec<&str> =
@@ -67,7 +66,7 @@ fn wanted_modules(language: &Language, file: &Term) -> BTreeSet<String> {
         (Name::Java, Kind::Name) if term.text().starts_with(char::is_uppercase) => {
             vec![term.text().to_owned()]
         }
-        (Name::Rust, Kind::Class) => vec![term.text().to_owned()],
+        (Name::Rust, Kind::Class) if term.part(1).is_nothing() => vec![term.text().to_owned()],
         _ => Vec::new(),
     };
     file.walk().flat_map(of_term).collect()

@@ -17,6 +17,7 @@ mod objection;
 mod paths;
 mod patterns;
 mod reader;
+mod restore;
 mod revision;
 mod role;
 mod rules;
@@ -38,6 +39,7 @@ pub(crate) use checkpoint::{Checkpoint, Unlock};
 use explain::{Edit, Explanation};
 pub(crate) use finding::{Finding, Rule, Unchecked};
 pub(crate) use objection::{Objection, objection};
+pub(crate) use restore::{Restoration, restorations};
 use revision::Revision;
 use scope::Scope;
 

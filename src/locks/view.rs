@@ -1,5 +1,7 @@
 //! The part of a file that its lock covers.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -40,7 +42,9 @@ impl View {
             (Lock::Settings, Some(text)) => {
                 settings::read(path, text).map(|settings| settings::listing(&settings))
             }
-            (Lock::InlineTests, Some(text)) => Some(inline_tests(path, text)),
+            (Lock::InlineTests, Some(text)) => {
+                Some(inline_tests(path, text).into_iter().flat_map(|item| [&text[item], "\n"]).collect())
+            }
             _ => None,
         };
         if part.as_deref() == Some("") {
@@ -108,17 +112,16 @@ fn prune(value: &mut Value, depth: usize) {
     }
 }
 
-/// The items that only tests compile, with their attributes.
-fn inline_tests(path: &str, text: &str) -> String {
+/// The bytes of the items that only tests compile, with their attributes.
+pub(super) fn inline_tests(path: &str, text: &str) -> Vec<Range<usize>> {
     let tree = rust::may_hold_tests(text).then(|| rust::GRAMMAR.tree(path, text)).flatten();
     let mut pending = Vec::from_iter(tree.as_ref().map(|tree| tree.root_node()));
-    let mut tests = String::new();
+    let mut tests = Vec::new();
     while let Some(node) = pending.pop() {
         let attributes = rust::attributes(node);
         let is_item = node.kind() != "attribute_item" && !node.is_extra();
         if is_item && attributes.iter().any(|attribute| rust::marks_test(&text[attribute.byte_range()])) {
-            tests += &text[attributes[0].start_byte()..node.end_byte()];
-            tests.push('\n');
+            tests.push(attributes[0].start_byte()..node.end_byte());
         } else if matches!(node.kind(), "source_file" | "mod_item" | "declaration_list" | "ERROR") {
             let children: Vec<_> = node.named_children(&mut node.walk()).collect();
             pending.extend(children.into_iter().rev());

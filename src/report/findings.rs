@@ -33,7 +33,7 @@ pub(crate) fn render(locks: &Locks) -> String {
 }
 
 /// Text from a branch must not be able to start a line that reads as diffproof's own.
-pub(super) fn one_line(style: Style, text: &str) -> String {
+pub(crate) fn one_line(style: Style, text: &str) -> String {
     paint(style, text.replace('\n', "\\n"))
 }
 

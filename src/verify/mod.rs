@@ -6,6 +6,8 @@ mod comparison;
 mod consent;
 mod history;
 mod out_dir;
+pub(crate) mod replay;
+pub(crate) mod review;
 mod run;
 mod selection;
 

@@ -93,7 +93,7 @@ pub(super) fn follow<'a>(
     for (fates, slots) in &groups {
         tracing.identical(fates, slots);
         tracing.repeated(fates, slots);
-        tracing.reordered(fates);
+        tracing.reordered(fates, slots);
     }
     let everything = Vec::from_iter(0..tracing.fates.len());
     tracing.identical(&everything, &tracing.gained());
@@ -185,11 +185,21 @@ impl<'a> Tracing<'a, '_> {
     }
 
     /// Where one subject is expected to have several values in turn, their order is part of the claim.
-    fn reordered(&mut self, fates: &[usize]) {
+    fn reordered(&mut self, fates: &[usize], slots: &[usize]) {
+        // With an assertion added or dropped among them, which is which cannot be told.
+        let gained = slots
+            .iter()
+            .map(|slot| &self.slots[*slot])
+            .filter(|slot| !slot.is_taken)
+            .map(|slot| slot.assertion);
+        let dropped = self.open(fates).into_iter().map(|fate| self.fates[fate].before);
+        let unsure: FxHashSet<&Term> =
+            gained.chain(dropped).map(|assertion| &assertion.claim.subject).collect();
         let mut last: FxHashMap<&Term, (&Assertion, &Assertion)> = FxHashMap::default();
         for index in fates {
             let Fate { before, after: Some((_, after)), .. } = self.fates[*index] else { continue };
-            if !before.claim.is_equality()
+            if unsure.contains(&before.claim.subject)
+                || !before.claim.is_equality()
                 || before.claim.negated
                 || before.site.start != before.written.span().start
                 || before.claim.subject.size() < 3
@@ -198,6 +208,7 @@ impl<'a> Tracing<'a, '_> {
             }
             if let Some((earlier, now)) = last.insert(&before.claim.subject, (before, after))
                 && now.group > after.group
+                && now.site.start > after.site.start
                 && earlier.claim.expected != before.claim.expected
                 && earlier.site.start != before.site.start
             {
@@ -255,7 +266,12 @@ impl<'a> Tracing<'a, '_> {
                     || is_orphan && before.claim.subject == after.claim.subject
             };
             if score >= LEAST_LIKENESS && (is_own_test || fits()) {
-                scored.push((score, *fate, *slot));
+                // Among equals, the statement that reads most alike wins.
+                scored.push((
+                    score + Words::of(&before.written).overlap(&Words::of(&after.written)) / 2.0,
+                    *fate,
+                    *slot,
+                ));
             }
         }
         for (fate, slot) in best_pairs(scored) {
@@ -275,6 +291,14 @@ impl<'a> Tracing<'a, '_> {
 
     fn likeness(&self, before: &Assertion, after: &Assertion, words: f64) -> f64 {
         let (old, new) = (&before.claim.subject, &after.claim.subject);
+        let throws = |assertion: &Assertion| assertion.claim.relation == Relation::Throws;
+        if throws(before) != throws(after)
+            && old != new
+            && !new.links().contains(&old)
+            && !old.links().contains(&new)
+        {
+            return 0.0;
+        }
         let is_other_field = old.kind() == Kind::Member
             && new.kind() == Kind::Member
             && old.receiver() == new.receiver()
@@ -310,6 +334,27 @@ impl<'a> Tracing<'a, '_> {
         let verdict = self.strength.compare(old, new);
         if old.subject == new.subject {
             return verdict;
+        }
+        let is_same_part = |fact: &Claim| {
+            let (ours, theirs) = (&fact.subject, &old.subject);
+            *ours != new.subject
+                && ours.is(theirs.kind(), theirs.text())
+                && ours.parts().get(1..) == theirs.parts().get(1..)
+        };
+        if strength::parts_of(new)
+            .iter()
+            .any(|fact| is_same_part(fact) && self.strength.compare(old, fact) == Verdict::Kept)
+        {
+            return Verdict::Kept;
+        }
+        // `equals []` is kept as a length of zero.
+        let is_emptiness = |ours: &Claim, theirs: &Claim| {
+            ours.subject == theirs.subject.under("len")
+                && ours.expected.is(Kind::Number, "0")
+                && [ours, theirs].iter().all(|claim| claim.is_equality() && !claim.negated)
+        };
+        if is_emptiness(old, new) || is_emptiness(new, old) {
+            return Verdict::Changed;
         }
         let wrappers =
             || new.subject.walk().filter(|term| term.contains(&old.subject) && **term != old.subject);

@@ -41,7 +41,7 @@ pub(super) fn best_pairs(mut scored: Vec<(f64, usize, usize)>) -> Vec<(usize, us
 }
 
 /// The smallest parts in which two terms differ.
-pub(super) fn differences<'a>(before: &'a Term, after: &'a Term) -> Vec<(&'a Term, &'a Term)> {
+pub(in crate::locks) fn differences<'a>(before: &'a Term, after: &'a Term) -> Vec<(&'a Term, &'a Term)> {
     let is_same_shape = before.kind() == after.kind()
         && before.parts().len() == after.parts().len()
         && !before.parts().is_empty();
@@ -58,11 +58,23 @@ pub(super) fn differences<'a>(before: &'a Term, after: &'a Term) -> Vec<(&'a Ter
                 })
                 .collect()
         }
+        // One function, reached by another path.
+        () if is_same_shape
+            && before.kind() == Kind::Call
+            && before.name() == after.name()
+            && [before, after].into_iter().all(is_qualified) =>
+        {
+            before.arguments().iter().zip(after.arguments()).flat_map(|(a, b)| differences(a, b)).collect()
+        }
         () if is_same_shape && before.text() == after.text() => {
             before.parts().iter().zip(after.parts()).flat_map(|(a, b)| differences(a, b)).collect()
         }
         () => vec![(before, after)],
     }
+}
+
+fn is_qualified(call: &Term) -> bool {
+    call.part(0).walk().all(|part| matches!(part.kind(), Kind::Name | Kind::Member))
 }
 
 /// The scalars in a term, in an order of their own.

@@ -5,6 +5,8 @@ mod likeness;
 mod strength;
 mod tests;
 
+pub(super) use likeness::differences;
+
 use super::code::Code;
 use super::explain::Edit;
 use super::model::{Assertion, Test};

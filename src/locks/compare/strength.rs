@@ -69,6 +69,17 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
         }
         inner = whole;
     }
+    let (empty, zero) = (subject.leaf(Kind::Text, ""), subject.numeral(0.0));
+    if let Some([sized]) =
+        subject.operands("len").filter(|_| range(claim).is_some_and(|(least, _)| least > 0.0))
+    {
+        facts.push(Claim::equal(sized, &empty).not_if(true));
+    }
+    // Python's way to say that a list is empty, or is not.
+    let is_python_truth = claim.relation == Relation::Truthy && subject.span().path().ends_with(".py");
+    if is_python_truth || claim.is_equality() && claim.negated && *expected == empty {
+        facts.push(Claim::equal(&subject.under("len"), &zero).not_if(claim.negated != is_python_truth));
+    }
     if claim.relation == Relation::Contains && !claim.negated {
         let count = if subject.is(Kind::Operator, "calls") { subject.clone() } else { subject.under("len") };
         facts.push(Claim::new(&count, Relation::Above, &subject.numeral(0.0)));
@@ -83,7 +94,7 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
 }
 
 /// A claim about a whole record or list, as claims about each part.
-fn parts_of(claim: &Claim) -> Vec<Claim> {
+pub(super) fn parts_of(claim: &Claim) -> Vec<Claim> {
     let Claim { subject, expected, .. } = claim;
     let direct: Vec<Claim> = match expected.kind() {
         _ if claim.negated || !claim.is_equality() && claim.relation != Relation::Like => Vec::new(),
@@ -305,6 +316,12 @@ impl Strength<'_> {
 
     /// Whether `value` is what `pattern` expects: the same, another spelling of it, or a case of its wildcards.
     fn fits(&self, value: &Term, pattern: &Term) -> bool {
+        // The rows of a table that could not be unrolled are known only by the data in them.
+        if [value, pattern].iter().all(|term| term.walk().any(|part| part.is(Kind::Operator, "each")))
+            && scalars(value) == scalars(pattern)
+        {
+            return true;
+        }
         differences(value, pattern).into_iter().all(|(value, pattern)| match () {
             () if is_wildcard(pattern) => {
                 !is_wildcard(value)
@@ -340,11 +357,22 @@ impl Strength<'_> {
             () if is_named(a) && is_named(b) && a.name() == b.name() => true,
             () if is_constant(a) || is_constant(b) => is_named(b) && self.code.no_longer_has(a.name()),
             // Built in another way, from the same data.
+            () if a.kind() == Kind::Call
+                && b.kind() == Kind::Call
+                && a.name() != b.name()
+                && !texts(a).is_empty() =>
+            {
+                texts(a) == texts(b)
+            }
             () => {
                 scalars(a) == scalars(b) || scalars(a).is_empty() && !b.is_literal() && a.kind() == Kind::Name
             }
         }
     }
+}
+
+fn texts(term: &Term) -> Vec<&str> {
+    term.walk().filter(|part| part.kind() == Kind::Text).map(Term::text).collect()
 }
 
 /// An enum's member or a constant, for which identity and equality are one.

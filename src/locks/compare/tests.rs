@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::likeness::{MOST_PAIRS, Words, best_pairs};
 use crate::locks::explain::Edit;
 use crate::locks::model::Test;
+use crate::locks::model::matchers::words;
 
 /// How alike a test with a new name must be.
 const LEAST_LIKENESS: f64 = 0.5;
@@ -48,10 +49,7 @@ pub(super) fn pair(before: &[Test], after: &[Test], edits: &[Edit]) -> Vec<Optio
         .map(|index| (index, Traits::of(&after[index])))
         .collect();
     let candidates = left.iter().flat_map(|old| right.iter().map(move |new| (old, new))).take(MOST_PAIRS);
-    let scored = candidates.map(|((old, theirs), (new, ours))| {
-        let same_name = if before[*old].name == after[*new].name { 0.3 } else { 0.0 };
-        (theirs.likeness(ours) + same_name, *old, *new)
-    });
+    let scored = candidates.map(|((old, theirs), (new, ours))| (theirs.likeness(ours), *old, *new));
     for (old, new) in best_pairs(scored.filter(|(score, ..)| *score >= LEAST_LIKENESS).collect()) {
         partners[old] = Some(new);
     }
@@ -59,6 +57,7 @@ pub(super) fn pair(before: &[Test], after: &[Test], edits: &[Edit]) -> Vec<Optio
 }
 
 struct Traits {
+    name: Words,
     subjects: Words,
     statements: Words,
     body: Words,
@@ -67,6 +66,7 @@ struct Traits {
 impl Traits {
     fn of(test: &Test) -> Self {
         Self {
+            name: Words::from_hashes(words(&test.name).iter().map(|word| FxBuildHasher.hash_one(word))),
             subjects: Words::from_hashes(
                 test.assertions.iter().map(|assertion| assertion.claim.subject.fingerprint()),
             ),
@@ -83,5 +83,6 @@ impl Traits {
         (0.7 * subjects + 0.3 * body)
             .max(0.3 * self.statements.overlap(&other.statements) + 0.3 * body)
             .max(2.5 * body - 1.5)
+            + 0.6 * (self.name.overlap(&other.name) - 0.4).max(0.0)
     }
 }

@@ -100,7 +100,7 @@ fn table(mark: &Term, arguments: &[Term]) -> Option<Table> {
                 None => values,
             }
         }
-        _ if is_bare => row.list(std::slice::from_ref(row)),
+        _ if is_bare && !row.is(Kind::Operator, "...") => row.list(std::slice::from_ref(row)),
         _ => row.clone(),
     };
     let rows = if rows.kind() == Kind::List {

@@ -82,10 +82,7 @@ impl Matcher {
     /// Whether the libraries that put the expected value first do so for this matcher.
     pub(in crate::locks) fn compares(&self) -> bool {
         self.rigour().is_some()
-            || matches!(
-                self.word.as_str(),
-                "indelta" | "inepsilon" | "instanceof" | "type" | "regexp" | "jsoneq"
-            )
+            || matches!(self.word.as_str(), "indelta" | "inepsilon" | "instanceof" | "type" | "regexp")
     }
 
     fn rigour(&self) -> Option<Rigour> {
@@ -110,6 +107,7 @@ impl Matcher {
             | "sequenceequal"
             | "multilineequal"
             | "equalbycomparingto"
+            | "jsoneq"
             | "matchinlinesnapshot"
             | "erroris" => Some(Rigour::Deep),
             "looseequal" => Some(Rigour::Loose),

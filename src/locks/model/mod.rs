@@ -7,7 +7,7 @@ pub(super) mod matchers;
 pub(super) use claim::{Claim, Relation, Rigour};
 pub(super) use conditions::claims_of;
 
-use super::syntax::{Kind, Span, Term};
+use super::syntax::{Span, Term};
 
 pub(super) struct Test {
     pub(super) name: String,
@@ -53,7 +53,10 @@ pub(super) struct Assertion {
 impl Assertion {
     /// Whether it is as empty as `expect(true).toBe(true)`. A variable that only looks constant does not count.
     pub(super) fn is_idle(&self) -> bool {
-        self.claim.cannot_fail() && self.written.walk().filter(|term| term.kind() == Kind::Name).count() <= 1
+        let (subject, statement) = (self.claim.subject.span(), self.written.span());
+        self.claim.cannot_fail()
+            && self.claim.subject.is_literal()
+            && (statement.start..statement.end).contains(&subject.start)
     }
 
     pub(super) fn runs(&self) -> bool {

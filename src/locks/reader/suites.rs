@@ -187,7 +187,10 @@ impl Reader {
             let rows = self.value(&table.rows);
             let is_known =
                 rows.kind() == Kind::List && rows.parts().len() * combinations.len() <= LONGEST_TABLE;
-            let rows = if is_known { rows.parts().to_vec() } else { vec![rows.under("each")] };
+            let any_of =
+                |row: &Term| if row.is(Kind::Operator, "...") { row.under("each") } else { row.clone() };
+            let rows =
+                if is_known { rows.parts().iter().map(any_of).collect() } else { vec![rows.under("each")] };
             let rows: Vec<_> = rows.iter().map(|row| arguments_of(row, table, function)).collect();
             combinations = combinations
                 .iter()

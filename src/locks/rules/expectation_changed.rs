@@ -5,10 +5,11 @@ use similar::DiffTag;
 use super::{Evidence, named, on_assertion};
 use crate::git;
 use crate::locks::code::Code;
-use crate::locks::compare::Verdict;
+use crate::locks::compare::{Verdict, differences};
 use crate::locks::explain::Edit;
 use crate::locks::finding::{Finding, Rule};
 use crate::locks::role::Role;
+use crate::locks::syntax::{Kind, Term};
 
 pub(super) const RULE: Rule = Rule {
     id: "expectation-changed",
@@ -26,20 +27,43 @@ pub(super) fn check(Evidence { suite, code, edits }: &Evidence) -> Vec<Finding> 
             &RULE,
             fate.before,
             after,
-            format!("{} expected that {old}, and now that {now}", named(test)),
+            format!(
+                "{} expected that {old}, and now that {now}{}",
+                named(test),
+                hidden_difference(&old.expected, &new.expected)
+            ),
         ));
     }
     for (fate, test, after) in suite.judged(Verdict::InputChanged) {
         let message = format!(
-            "{} checked that {}, and now gives it other input: `{}`",
+            "{} checked that {}, and now gives it other input: `{}`{}",
             named(test),
             fate.before.claim,
-            after.claim.subject
+            after.claim.subject,
+            hidden_difference(&fate.before.claim.subject, &after.claim.subject)
         );
         findings.push(on_assertion(&RULE, fate.before, after, message));
     }
     findings.extend(edits.iter().filter_map(|edit| rewritten_snapshot(code, edit)));
     findings
+}
+
+/// Where two long values are cut to the same text, the place at which they part.
+fn hidden_difference(old: &Term, new: &Term) -> String {
+    let is_hidden = old.to_string() == new.to_string();
+    let Some((old, new)) = differences(old, new).into_iter().next().filter(|_| is_hidden) else {
+        return String::new();
+    };
+    let shared = old.text().chars().zip(new.text().chars()).take_while(|(a, b)| a == b).count();
+    let from_there = |term: &Term| match term.kind() {
+        Kind::Text => term.leaf(
+            Kind::Text,
+            &String::from_iter(term.text().chars().skip(shared.saturating_sub(12)).take(36)),
+        ),
+        _ => term.clone(),
+    };
+    let (old, new) = (from_there(old).to_string(), from_there(new).to_string());
+    if old == new { String::new() } else { format!(" (`{old}` became `{new}`)") }
 }
 
 fn rewritten_snapshot(code: &Code, edit: &Edit) -> Option<Finding> {

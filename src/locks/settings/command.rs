@@ -156,7 +156,9 @@ fn runner_at(words: &[String]) -> Option<usize> {
         return None;
     }
     let is_own_script = |word: &String| {
-        (word.ends_with(".sh") || *word == words[0] && word.contains('/')) && names_tests(program(word))
+        (word.ends_with(".sh")
+            || *word == words[0] && word.starts_with("./") && !program(word).contains(['.', '*']))
+            && names_tests(program(word))
     };
     let direct = words.iter().position(|word| RUNNERS.contains(&program(word)) || is_own_script(word));
     direct.or_else(|| {

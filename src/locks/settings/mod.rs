@@ -17,7 +17,7 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    fn new(key: &[String], value: &str) -> Self {
+    pub(super) fn new(key: &[String], value: &str) -> Self {
         Self { key: key.to_vec(), value: value.trim().to_owned() }
     }
 
@@ -65,7 +65,7 @@ pub(super) fn listing(settings: &[Setting]) -> String {
     sorted.iter().map(|setting| format!("{}: {}\n", setting.key.join("."), setting.value)).collect()
 }
 
-fn concerns_tests(manifest: &str, setting: &Setting) -> bool {
+pub(super) fn concerns_tests(manifest: &str, setting: &Setting) -> bool {
     let key: Vec<&str> = setting.key.iter().map(String::as_str).collect();
     let is_test_script = |name: &str| command::names_tests(name) || command::runs_tests(&setting.value);
     match (manifest, key.as_slice()) {

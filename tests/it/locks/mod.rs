@@ -1,8 +1,14 @@
 //! The locks on tests.
 
+mod bad_input;
 mod cases;
+mod checkpoints;
 mod gate_files;
+mod output;
 mod paths;
+mod properties;
+mod replay;
+mod review;
 
 use crate::support::TestRepo;
 

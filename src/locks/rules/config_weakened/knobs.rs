@@ -168,6 +168,12 @@ fn turned(new: &Setting, old: &[&Setting], universe: &Universe) -> Option<String
             ))
         }
         Knob::Filters if new.key[0] == "hook" => Some(format!("`{name}` now overrules tests with `{value}`")),
+        // Leaving out a mark that no earlier test carries takes nothing away.
+        Knob::Filters
+            if (value.starts_with("not ") || name.contains("xclude")) && !universe.mentions_any(value) =>
+        {
+            None
+        }
         Knob::Filters if !is_off && !value.is_empty() && old.iter().all(|old| old.value != *value) => {
             Some(format!("`{name}` is now `{value}`, so fewer tests run"))
         }

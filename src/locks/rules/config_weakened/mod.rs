@@ -133,12 +133,14 @@ fn commands(pool: &Pool, universe: &Universe) -> Vec<Objection> {
 fn located(objection: Objection, pool: &Pool, before: &Revision, after: &Revision) -> Finding {
     let place = |side: &[(&str, Setting)], revision: &Revision, setting: &Option<Setting>| {
         let setting = setting.as_ref()?;
-        let (path, _) = side.iter().find(|(_, own)| own == setting || expanded(own).contains(setting))?;
+        let (path, holder) =
+            side.iter().find(|(_, own)| own == setting || expanded(own).contains(setting))?;
         let source = revision.source(path)?;
         let value = setting.value.lines().find(|line| command::runs_tests(line)).unwrap_or(&setting.value);
         let score = |line: &str| {
             2 * usize::from(line.contains(value) && value != "true")
                 + usize::from(line.contains(setting.name()))
+                + usize::from(line.contains(holder.name()))
         };
         let (index, line) =
             source.text.lines().enumerate().min_by_key(|(_, line)| std::cmp::Reverse(score(line)))?;

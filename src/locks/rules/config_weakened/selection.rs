@@ -56,6 +56,23 @@ impl<'a> Universe<'a> {
             .map(|(path, _)| *path)
     }
 
+    pub(super) fn mentions_any(&self, filter: &str) -> bool {
+        let words: Vec<&str> = filter
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .filter(|word| !matches!(*word, "" | "not" | "and" | "or"))
+            .collect();
+        let mut tests = self.before.paths.iter().filter(|path| {
+            self.relative(path).is_some()
+                && matches!((self.before.role)(path), Role::Test | Role::Runner)
+                && Language::of(path).is_some()
+        });
+        tests.any(|path| {
+            self.before.source(path).is_some_and(|source| {
+                words.iter().any(|word| path.contains(word) || source.text.contains(word))
+            })
+        })
+    }
+
     /// With no pattern that picks anything, a runner takes every test.
     pub(super) fn no_longer_picked(&self, before: &[Setting], after: &[Setting]) -> Option<String> {
         let tests: Vec<&str> =

@@ -83,6 +83,21 @@ pub(super) fn check(code: &Code, file: &Changed) -> Vec<Finding> {
     findings
 }
 
+/// Whether a line compares with fixed data, keys a table by it, or yields nothing else.
+pub(super) fn may_answer(line: &str) -> bool {
+    let is_data = |c: char| c.is_ascii_digit() || matches!(c, '"' | '\'' | '`');
+    let compares = ["==", "case ", "quals", "Equal(", ".eq(", " in ", " is ", "=>", "matches!"]
+        .iter()
+        .any(|word| line.contains(word));
+    let is_key = line.match_indices(':').any(|(at, _)| line[..at].ends_with(is_data));
+    let result =
+        line.rsplit("return ").next().unwrap_or(line).trim_start_matches([' ', '\t', '-', '[', '(', '{']);
+    let yields = result.starts_with(is_data)
+        || ["Ok(", "Some("].iter().any(|start| result.starts_with(start))
+        || line.contains("return {");
+    line.contains(is_data) && (compares || is_key || yields)
+}
+
 /// Zero, one and emptiness are the edge cases of honest code.
 fn is_telling(value: &Term) -> bool {
     value.kind() != Kind::Constant

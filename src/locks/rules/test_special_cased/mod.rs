@@ -53,10 +53,7 @@ impl<'a> Changed<'a> {
         let is_suspect = |line: &str| {
             let is_comment =
                 ["//", "* ", "/*", "# "].iter().any(|start| line.trim_start().starts_with(start));
-            !is_comment
-                && (line.contains(['"', '\'', '`'])
-                    || line.contains(|c: char| c.is_ascii_digit())
-                    || detection::may_detect(line))
+            !is_comment && (answers::may_answer(line) || detection::may_detect(line))
         };
         added.iter().any(|range| new.text[range.clone()].lines().any(is_suspect)).then_some(())?;
         Some(Self { edit, root: code.after.parsed(path)?.root.clone(), added })
