@@ -12,7 +12,7 @@ apps:
 secrets: [SHOP_PASSWORD]
 
 # diffproof itself is checked by .ci/run.
-ignore: [src, tests, scripts, hooks, plugin, policies, schemas, .ci, "Cargo.*", "*.toml", "*.yml", "*.mjs", "*.json"]
+ignore: [src, docs, .github, .claude-plugin, examples/routines, build.rs, tests, scripts, hooks, plugin, policies, schemas, .ci, "Cargo.*", "*.toml", "*.yml", "*.mjs", "*.json"]
 
 workflows:
   - id: sign-in

@@ -14,6 +14,8 @@ pub(crate) struct PlannedApp {
     pub(crate) routes: Vec<String>,
     /// Its router runs in the browser, so a static server answers every page with `index.html`.
     pub(crate) client_routed: bool,
+    /// What its URLs start with and its routes do not: `/docs`, or `/#` for a hash router.
+    pub(crate) base_path: Option<String>,
     /// Its pages `/404` and `/500` answer with those statuses.
     pub(super) has_error_routes: bool,
 }
@@ -86,6 +88,7 @@ pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) ->
         Ok(PlannedApp {
             config,
             routes,
+            base_path: found.iter().find_map(|app| app.base_path.clone()),
             client_routed: found.iter().any(|app| app.client_routed),
             has_error_routes: found.iter().any(|app| matches!(app.framework, "Next.js" | "Astro")),
         })

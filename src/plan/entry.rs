@@ -51,10 +51,11 @@ impl Draft<'_> {
     }
 
     fn is_provided(&self, name: &str, needs: Option<&str>) -> Result<bool> {
+        let Some(first) = needs.and_then(|id| self.map.workflow(id)) else { return Ok(false) };
         let call = Regex::new(&format!(r#"\bprovide\s*\(\s*['"`]{}['"`]"#, regex::escape(name)))
             .expect("an escaped name");
-        let first = needs.and_then(|id| self.map.workflow(id));
-        for workflow in std::iter::successors(first, |workflow| self.map.workflow(workflow.needs.as_deref()?))
+        for workflow in
+            std::iter::successors(Some(first), |workflow| self.map.workflow(workflow.needs.as_deref()?))
         {
             if self.script_of(workflow)?.is_some_and(|script| call.is_match(&script.source)) {
                 return Ok(true);
@@ -68,7 +69,7 @@ impl PlannedApp {
     /// The page that a router would show for an entry: the most literal of those that match.
     pub(super) fn page_at(&self, entry: &str) -> Option<&str> {
         let path = route::path_of(entry);
-        let path = path.strip_prefix("/#").unwrap_or(path);
+        let path = self.base_path.as_deref().and_then(|base| route::below(base, path)).unwrap_or(path);
         let as_file = format!("{}.html", path.trim_end_matches('/'));
         let spellings = [path, path.strip_suffix("index.html").unwrap_or(path), &as_file];
         let literalness = |pattern: &&String| -> (Vec<u8>, bool) {

@@ -1,26 +1,26 @@
 //! How urgent a workflow is.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::config::Priority;
 use crate::impact::{AffectedRoute, Reach, RouteChange};
 
-fn words(alternatives: &str) -> Regex {
-    Regex::new(&format!(r"(?i-u)(\b|_)({alternatives})(\b|_)")).expect("a valid pattern")
+const SIGNING_IN: [&str; 8] = ["login", "logon", "signin", "signon", "signup", "register", "auth", "sso"];
+const PAYING: [&str; 6] = ["checkout", "pay", "payment", "payments", "billing", "purchase"];
+
+/// Whether a word of `name`, or two in a row as in "sign-in", is one of `topics`.
+fn is_about(topics: &[&str], name: &str) -> bool {
+    let name = name.to_lowercase();
+    let words: Vec<&str> = name.split(|c: char| !c.is_alphanumeric()).collect();
+    words.iter().any(|word| topics.contains(word))
+        || words.windows(2).any(|pair| topics.contains(&pair.concat().as_str()))
 }
 
-static SIGNING_IN: LazyLock<Regex> = LazyLock::new(|| words("(log|sign)[-_ ]?(in|on|up)|register|auth|sso"));
-static PAYING: LazyLock<Regex> = LazyLock::new(|| words("check[-_ ]?out|pay|payments?|billing|purchase"));
-
 pub(super) fn is_about_signing_in(name: &str) -> bool {
-    SIGNING_IN.is_match(name)
+    is_about(&SIGNING_IN, name)
 }
 
 /// `earned`, or P0 for a workflow whose names say that it is about signing in, signing up or paying.
 pub(super) fn raised(earned: Priority, names: &[&str]) -> Priority {
-    if names.iter().any(|name| is_about_signing_in(name) || PAYING.is_match(name)) {
+    if names.iter().any(|name| is_about_signing_in(name) || is_about(&PAYING, name)) {
         Priority::P0
     } else {
         earned

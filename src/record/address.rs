@@ -1,9 +1,9 @@
 //! From an app's routes to its URLs, through its mounts.
 
-use url::Url;
+use url::{Position, Url};
 
 use super::environment::Environment;
-use crate::config::App;
+use crate::config::{App, route};
 use crate::error::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -21,15 +21,27 @@ pub(super) fn parse(url: &str) -> Result<Url> {
 }
 
 impl Address {
-    pub(super) fn new(app: &App, base: Url, is_external: bool, environment: &Environment) -> Result<Self> {
+    pub(super) fn new(
+        app: &App,
+        base_path: Option<&str>,
+        base: Url,
+        is_external: bool,
+        environment: &Environment,
+    ) -> Result<Self> {
         let mut mounts = Vec::new();
         for (prefix, url) in &app.mounts {
             let mut url = parse(&environment.expand(url))?;
             // A base path holds wherever the app is deployed.
             if is_external && url.host_str() == Some("localhost") {
-                url = base.join(url.path()).unwrap_or(url);
+                url = base.join(&url[Position::BeforePath..]).unwrap_or(url);
             }
             mounts.push((prefix.trim_end_matches('/').to_owned(), url));
+        }
+        if let Some(path) = base_path.filter(|_| mounts.is_empty()) {
+            // An entry may be typed with the base path or without it.
+            let start = if path.starts_with("/#") { &path[1..] } else { path };
+            let url = base.join(start).unwrap_or_else(|_| base.clone());
+            mounts.extend([(path.to_owned(), url.clone()), (String::new(), url)]);
         }
         mounts.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.len()));
         Ok(Self { base, mounts })
@@ -42,7 +54,8 @@ impl Address {
     /// The path, or the pattern, as the browser will see it.
     pub(super) fn path(&self, route: &str) -> String {
         let (url, rest) = self.mount_of(route);
-        let path = format!("{}{rest}", url.path().trim_end_matches('/'));
+        let start = if url.fragment().is_some() { &url[Position::BeforePath..] } else { url.path() };
+        let path = format!("{}{rest}", start.trim_end_matches('/'));
         if path.starts_with('/') { path } else { format!("/{path}") }
     }
 
@@ -55,12 +68,9 @@ impl Address {
     }
 
     fn mount_of<'a>(&self, route: &'a str) -> (&Url, &'a str) {
-        let within = |prefix: &str| {
-            route.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with(['/', '?', '#']))
-        };
         self.mounts
             .iter()
-            .find_map(|(prefix, url)| Some((url, within(prefix)?)))
+            .find_map(|(prefix, url)| Some((url, route::below(prefix, route)?)))
             .unwrap_or((&self.base, route))
     }
 }
@@ -76,10 +86,21 @@ mod tests {
         let app =
             App { mounts: mounts.map(|(prefix, url)| (prefix.into(), url.into())).into(), ..App::default() };
         let environment = Environment::default().for_start(&app, 81, "".as_ref());
-        let address = Address::new(&app, parse("http://localhost:81").unwrap(), false, &environment).unwrap();
+        let address =
+            Address::new(&app, None, parse("http://localhost:81").unwrap(), false, &environment).unwrap();
         assert_eq!(address.entry("/app.example.com"), "http://app.localhost:81/");
         assert_eq!(address.path("/app.example.com/u/:id"), "/u/:id");
         assert_eq!(address.entry("/docs/start?x=1"), "/v2/start?x=1");
         assert_eq!(address.entry("/docs2"), "/docs2");
+    }
+
+    #[test]
+    fn a_base_path_or_a_hash_router_is_the_default_mount() {
+        for (base_path, expected) in [("/docs", "/docs/cart"), ("/#", "/#/cart")] {
+            let base = parse("http://localhost:81").unwrap();
+            let address =
+                Address::new(&App::default(), Some(base_path), base, false, &Environment::default()).unwrap();
+            assert_eq!([address.entry("/cart"), address.entry(expected)], [expected; 2]);
+        }
     }
 }

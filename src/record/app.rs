@@ -70,7 +70,13 @@ impl<'a> RunningApp<'a> {
         let is_set = |name: &String| Some((name.clone(), environment.secret(name)?));
         let mut app = Self {
             config,
-            address: Address::new(config, base, external.is_some(), &environment)?,
+            address: Address::new(
+                config,
+                planned.base_path.as_deref(),
+                base,
+                external.is_some(),
+                &environment,
+            )?,
             dir: tree.join(&config.root),
             secrets: recording.secrets.iter().filter_map(is_set).collect(),
             environment,
