@@ -75,9 +75,7 @@ pub(super) fn run<'p>(
         widen(file, &mut walk, &reader);
     }
     for file in &files {
-        file.causes
-            .iter()
-            .for_each(|cause| findings.add(&walk, &file.change.path, cause, &walk.from(&cause.nodes)));
+        file.causes.iter().for_each(|cause| findings.add(&walk, &file.change.path, cause));
     }
     routing.compare_pages(&mut findings);
 
@@ -108,7 +106,7 @@ pub(super) fn of_file<'p>((project, sites): Side<'p>, file: usize) -> Impact {
     let mut walk = Walk::new(&graph, &|_| true);
     walk.explore(causes.iter().flat_map(|cause| &cause.nodes));
     let mut findings = Findings::default();
-    causes.iter().for_each(|cause| findings.add(&walk, path, cause, &walk.from(&cause.nodes)));
+    causes.iter().for_each(|cause| findings.add(&walk, path, cause));
     let (routes, endpoints) = findings.finish(sites);
     Impact { routes, endpoints, ..Impact::default() }
 }
@@ -198,7 +196,7 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
     let mut touched: Vec<_> = reached.nodes().filter_map(|(_, node)| node.file()).chain(pair.new).collect();
     touched.sort_unstable();
     touched.dedup();
-    touched.retain(|&file| roles::excuse(graph.project.path(file)).is_none());
+    touched.retain(|&file| Some(file) == pair.new || roles::excuse(graph.project.path(file)).is_none());
     let was_accounted_for = |old| {
         let (base, summary) = (reader.base(), reader.base().project.summary(old));
         // Nothing but an import starts a component, whereas a script may be run by name.
@@ -208,7 +206,12 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
     };
     let is_same_place = matches!(change.kind, ChangeKind::Modified)
         || change.kind == ChangeKind::Added && Language::of(path).is_script();
-    let excuse = change.paths().map(roles::excuse).reduce(Option::and).flatten();
+    let excuse = change
+        .paths()
+        .map(roles::excuse)
+        .reduce(Option::and)
+        .flatten()
+        .filter(|_| !is_published(graph.project, path));
     match excuse {
         _ if causes.is_empty() && change::is_manifest(path) => {
             (Effect::None, false, "changes nothing that the app runs")
@@ -232,6 +235,26 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
             (Effect::None, false, "the code that pages use is the same; the rest is unused or only moved")
         }
     }
+}
+
+/// Whether Markdown belongs to a site generator whose routes are not read here.
+fn is_published(project: &Project<'_>, path: &str) -> bool {
+    const GENERATORS: &[&str] =
+        &["@docusaurus/core", "vitepress", "vuepress", "@11ty/eleventy", "gatsby", "hexo", "docus"];
+    let by_package = || {
+        GENERATORS
+            .iter()
+            .any(|package| project.resolver.packages.version(paths::dir(path), package).is_some())
+    };
+    let by_config = || {
+        paths::ancestors(path).any(|dir| {
+            ["_config.yml", "hugo.toml"].iter().any(|name| project.find(&paths::join(dir, name)).is_some())
+        })
+    };
+    Language::of(path) == Language::Markdown
+        && !roles::is_project_document(path)
+        && !path.starts_with('.')
+        && (by_package() || by_config())
 }
 
 fn unexplained(path: &str) -> &'static str {

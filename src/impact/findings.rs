@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use super::change::Cause;
 use super::frameworks::{Page, Root, Site};
-use super::graph::{Node, Reached, Walk};
+use super::graph::{Address, Node, Walk};
+use super::source::Language;
 use super::specs::Visits;
 use super::{AffectedEndpoint, AffectedRoute, Because, Reach, RouteChange, title};
 
 /// A page that hundreds of changes reach shows the chains of the first few.
 const MOST_CHAINS: usize = 25;
 const MOST_TEXTS: usize = 5;
-/// In a smaller app, even a change that reaches most pages is planned page by page.
+/// In a smaller app, code that most pages use is not yet called shared. A stylesheet is.
 const FEWEST_SHARING: usize = 10;
 
 struct Found {
@@ -25,6 +26,8 @@ pub(super) struct Findings {
     /// By app and pattern.
     routes: BTreeMap<(String, String), Found>,
     endpoints: BTreeMap<(String, String), AffectedEndpoint>,
+    /// Whether some page calls an endpoint.
+    called: BTreeMap<Node, bool>,
 }
 
 /// How many pages and endpoints something reaches.
@@ -60,63 +63,59 @@ impl Findings {
     }
 
     /// Records all that one cause in the file at `path` reaches.
-    pub(super) fn add(&mut self, walk: &Walk<'_>, path: &str, cause: &Cause, reached: &Reached<'_>) {
-        let because = |step, with_chain: bool| {
-            let mut via = if with_chain { reached.chain(step) } else { Vec::new() };
-            via.retain(|link| link != path);
-            Because { path: path.to_owned(), symbol: cause.symbol.clone(), via }
-        };
+    pub(super) fn add(&mut self, walk: &Walk<'_>, path: &str, cause: &Cause) {
+        self.add_endpoints(walk, path, cause);
+        self.add_pages(walk, path, cause);
+    }
+
+    /// A handler that only calls a changed one is not itself changed, and is not listed.
+    fn add_endpoints(&mut self, walk: &Walk<'_>, path: &str, cause: &Cause) {
+        let reached = walk.until(&cause.nodes, |node| matches!(node, Node::Endpoint(_)));
+        for (step, node) in reached.nodes() {
+            let Node::Endpoint(Address { app, pattern, .. }) = node else { continue };
+            let new = || AffectedEndpoint {
+                app: app.clone(),
+                pattern: pattern.clone(),
+                because: Vec::new(),
+                has_known_caller: false,
+            };
+            let endpoint = self.endpoints.entry((app.clone(), pattern.clone())).or_insert_with(new);
+            let is_called = self.called.entry(node.clone()).or_insert_with(|| {
+                walk.from(std::slice::from_ref(node))
+                    .nodes()
+                    .any(|(_, node)| matches!(node, Node::Page { .. }))
+            });
+            endpoint.has_known_caller |= *is_called;
+            if endpoint.because.last().is_none_or(|last| last.path != path || last.symbol != cause.symbol) {
+                let chain = (endpoint.because.len() < MOST_CHAINS).then(|| reached.chain(step));
+                endpoint.because.push(because(path, cause, chain));
+            }
+        }
+    }
+
+    fn add_pages(&mut self, walk: &Walk<'_>, path: &str, cause: &Cause) {
+        let reached = walk.from(&cause.nodes);
         // By site and page: whether only through something shared, and the step that gets there.
         let mut pages = BTreeMap::<usize, BTreeMap<usize, (bool, usize)>>::new();
         for (step, node) in reached.nodes() {
-            match node {
-                &Node::Page { site, page, shared } => {
-                    let best = pages.entry(site).or_default().entry(page).or_insert((shared, step));
-                    *best = (shared, step).min(*best);
-                }
-                Node::Endpoint(address) => {
-                    let new = || AffectedEndpoint {
-                        app: address.app.clone(),
-                        pattern: address.pattern.clone(),
-                        because: Vec::new(),
-                        has_known_caller: false,
-                    };
-                    let endpoint = self
-                        .endpoints
-                        .entry((address.app.clone(), address.pattern.clone()))
-                        .or_insert_with(new);
-                    endpoint.has_known_caller = endpoint.has_known_caller
-                        || walk
-                            .from(std::slice::from_ref(node))
-                            .nodes()
-                            .any(|(_, node)| matches!(node, Node::Page { .. }));
-                    if endpoint
-                        .because
-                        .last()
-                        .is_none_or(|last| last.path != path || last.symbol != cause.symbol)
-                    {
-                        endpoint.because.push(because(step, endpoint.because.len() < MOST_CHAINS));
-                    }
-                }
-                _ => {}
+            if let &Node::Page { site, page, shared } = node {
+                let best = pages.entry(site).or_default().entry(page).or_insert((shared, step));
+                *best = (shared, step).min(*best);
             }
         }
+        let fewest = if Language::of(path).is_style() { 2 } else { FEWEST_SHARING };
         for (site, hits) in pages {
             let site = &walk.graph.sites[site];
             let specific = hits.values().filter(|(shared, _)| !shared).count();
-            let is_widespread = specific >= FEWEST_SHARING && specific * 2 > site.pages.len();
+            let is_widespread = specific >= fewest && specific * 2 > site.pages.len();
             for (place, (pattern, page)) in site.pages.iter().enumerate() {
                 let Some(&(shared, step)) = hits.get(&place) else { continue };
-                let reach = match () {
-                    () if is_own(site, page, path, cause) => Reach::OwnPage,
-                    () if shared || is_widespread => Reach::Shared,
-                    () => Reach::Specific,
-                };
+                let indirect = if shared || is_widespread { Reach::Shared } else { Reach::Specific };
+                let reach = if is_own(site, page, path, cause) { Reach::OwnPage } else { indirect };
                 let found = self.route(site, pattern);
-                found.because.push((
-                    reach,
-                    because(step, found.because.len() < MOST_CHAINS || reach == Reach::OwnPage),
-                ));
+                let chain = (found.because.len() < MOST_CHAINS || reach == Reach::OwnPage)
+                    .then(|| reached.chain(step));
+                found.because.push((reach, because(path, cause, chain)));
                 let is_worth_seeking = |text: &&String| (3..=80).contains(&text.chars().count());
                 found.look_for.extend(
                     cause
@@ -177,6 +176,11 @@ impl Findings {
         };
         (self.routes.into_iter().map(route).collect(), self.endpoints.into_values().collect())
     }
+}
+
+fn because(path: &str, cause: &Cause, chain: Option<Vec<String>>) -> Because {
+    let via = chain.into_iter().flatten().filter(|link| link != path).collect();
+    Because { path: path.to_owned(), symbol: cause.symbol.clone(), via }
 }
 
 fn is_own(site: &Site<'_>, page: &Page, path: &str, cause: &Cause) -> bool {

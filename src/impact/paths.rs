@@ -1,11 +1,16 @@
 //! Paths inside a repository: relative, with `/`, and `""` for its root.
 
+/// On strings this short, and this many of them, a plain loop beats `rfind`.
+fn last(text: &str, byte: u8) -> Option<usize> {
+    text.bytes().rposition(|other| other == byte)
+}
+
 pub(super) fn dir(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(dir, _)| dir)
+    last(path, b'/').map_or("", |slash| &path[..slash])
 }
 
 pub(super) fn name(path: &str) -> &str {
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    last(path, b'/').map_or(path, |slash| &path[slash + 1..])
 }
 
 /// The file's name up to its first dot, a leading one aside.
@@ -16,7 +21,14 @@ pub(super) fn stem(path: &str) -> &str {
 }
 
 pub(super) fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    let name = name(path);
+    last(name, b'.').map_or("", |dot| &name[dot + 1..])
+}
+
+/// `vite` for `vite.config.ts`, and `""` for a file that is not named so.
+pub(super) fn configured_tool(path: &str) -> &str {
+    let stem = stem(path);
+    if name(path)[stem.len()..].starts_with(".config.") { stem } else { "" }
 }
 
 pub(super) fn without_extension(path: &str) -> &str {

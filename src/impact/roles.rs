@@ -40,7 +40,10 @@ pub(super) fn is_test(path: &str) -> bool {
         || stem.ends_with("_test")
         || stem.ends_with("_spec")
         || name.ends_with(".snap")
-        || matches!(stem, "conftest" | "setupTests" | "test-setup" | "setup-tests" | "test-utils" | "tests")
+        || matches!(
+            stem,
+            "conftest" | "test" | "setupTests" | "test-setup" | "setup-tests" | "test-utils" | "tests"
+        )
 }
 
 fn is_prose(path: &str) -> bool {

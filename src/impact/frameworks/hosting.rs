@@ -61,7 +61,7 @@ pub(super) fn add(site: &mut Site<'_>) {
 fn add_configuration(site: &mut Site<'_>) {
     let project = site.project;
     let configures = |name: &str| {
-        let tool = name.split_once(".config.").map_or("", |(tool, _)| tool);
+        let tool = paths::configured_tool(name);
         APP_TOOLS.contains(&tool)
             || OTHER_TOOLS.contains(&tool)
             || name == ".env"

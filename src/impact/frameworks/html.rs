@@ -86,6 +86,7 @@ pub(super) fn read<'p>(project: &'p Project<'p>, root: &str, served: &str) -> Si
         let Some(path) = paths::below(served, project.path(file)).filter(|path| is_page(path)) else {
             continue;
         };
+        let path = path.strip_prefix("public/").filter(|_| site.depends_on("vite")).unwrap_or(path);
         let address = if paths::stem(path) == "index" { paths::dir(path) } else { path };
         site.add_page(format!("/{address}"), project.resolver.module(project.path(file)).unwrap_or(file), []);
     }

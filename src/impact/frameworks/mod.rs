@@ -127,7 +127,7 @@ fn read<'p>(project: &'p Project<'p>, root: &str) -> Option<Site<'p>> {
 fn roots<'p>(project: &'p Project<'p>) -> BTreeSet<&'p str> {
     let marks_a_project = |name: &str| {
         matches!(name, "package.json" | "project.json")
-            || name.split_once(".config.").is_some_and(|(tool, _)| hosting::APP_TOOLS.contains(&tool))
+            || hosting::APP_TOOLS.contains(&paths::configured_tool(name))
     };
     let marks =
         project.all().map(|file| project.path(file)).filter(|path| marks_a_project(paths::name(path)));

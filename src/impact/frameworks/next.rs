@@ -110,6 +110,13 @@ fn app_router(site: &mut Site<'_>, modules: &[Module<'_>]) {
     let (secondary, primary): (Vec<_>, Vec<_>) =
         routable.into_iter().partition(|module| is_secondary(module.path));
     for module in primary.into_iter().chain(secondary) {
+        if !["page", "route", "sitemap", "robots", "manifest"]
+            .iter()
+            .chain(ICONS)
+            .any(|&name| name == module.name())
+        {
+            continue;
+        }
         let address = address(paths::dir(module.path));
         let below = |name: &str| pattern::nested(&address, name);
         match module.name() {
@@ -130,8 +137,7 @@ fn app_router(site: &mut Site<'_>, modules: &[Module<'_>]) {
             "sitemap" => site.add_endpoint(below("sitemap.xml"), None, module.file),
             "robots" => site.add_endpoint(below("robots.txt"), None, module.file),
             "manifest" => site.add_endpoint(below("manifest.webmanifest"), None, module.file),
-            name if ICONS.contains(&name) => site.add_endpoint(below(name), None, module.file),
-            _ => {}
+            icon => site.add_endpoint(below(icon), None, module.file),
         }
     }
 }
@@ -149,7 +155,12 @@ fn address(dir: &str) -> String {
             folder = rest;
         }
         segments.extend(
-            Some(pattern::bracketed(folder).replace("%5F", "_")).filter(|segment| !segment.is_empty()),
+            Some(
+                folder
+                    .strip_prefix("%5F")
+                    .map_or_else(|| pattern::bracketed(folder), |rest| format!("_{rest}")),
+            )
+            .filter(|segment| !segment.is_empty()),
         );
     }
     pattern::of(segments)

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use super::hosting::APP_TOOLS;
 use crate::impact::evaluate::At;
 use crate::impact::files::FileId;
 use crate::impact::project::Project;
@@ -103,7 +104,13 @@ impl<'p> Site<'p> {
     }
 
     pub(super) fn depends_on(&self, package: &str) -> bool {
-        self.project.resolver.packages.version(&self.root, package).is_some()
+        let declares = |dir: &str| self.project.resolver.packages.version(dir, package).is_some();
+        // A workspace may list at its root what its apps use. Its libraries have no bundler to configure.
+        let is_app = || {
+            self.file("index.html").is_some()
+                || APP_TOOLS.iter().any(|tool| self.script(&format!("{tool}.config")).is_some())
+        };
+        declares(&self.root) || paths::ancestors(&self.root).any(declares) && is_app()
     }
 
     pub(super) fn file(&self, path: &str) -> Option<FileId> {

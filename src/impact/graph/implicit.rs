@@ -9,7 +9,7 @@ use crate::impact::files::FileId;
 use crate::impact::frameworks::{self, Site};
 use crate::impact::source::summary::{ANY, Load, Symbol, Target};
 use crate::impact::source::{Language, Scan, same_tag};
-use crate::impact::{paths, resolve};
+use crate::impact::{paths, resolve, roles};
 
 pub(super) fn is_database_client(specifier: &str) -> bool {
     const CLIENTS: &[&str] = &[
@@ -105,8 +105,7 @@ impl Graph<'_> {
     }
 
     fn users_of_component(&self, site: &Site<'_>, tag: &str) -> Vec<Node> {
-        let mut pascal = camel_case(tag);
-        pascal.get_mut(..1).map(str::make_ascii_uppercase);
+        let pascal = camel_case(&format!("-{tag}"));
         let (lazy, kebab) = (format!("Lazy{pascal}"), kebab_case(&pascal));
         let is_it = |used: &str| same_tag(used, &pascal) || same_tag(used, &lazy);
         let within = self.project.under(&site.root);
@@ -253,9 +252,27 @@ impl Graph<'_> {
             let folder = tail(text).split('*').next().unwrap_or("").trim_end_matches('/');
             !matches!(folder, "" | "src" | "app" | "public") && path.contains(&format!("/{folder}/"))
         };
-        let reads_it =
-            |scan: &Scan| lists_files(scan) && folders.split('/').any(|folder| scan.may_mention(folder));
-        self.symbols_where(within, reads_it, |user, symbol| holds(user, symbol, &names_a_folder))
+        let mentions_a_folder = |scan: &Scan| folders.split('/').any(|folder| scan.may_mention(folder));
+        let mut readers = self.symbols_where(
+            within,
+            |scan| lists_files(scan) && mentions_a_folder(scan),
+            |user, symbol| holds(user, symbol, &names_a_folder),
+        );
+        // A content plugin is given its folder in the app's configuration, where `/a` is a URL.
+        let is_content =
+            matches!(project.language(file), Language::Markdown) && !roles::is_project_document(&path);
+        let configs = owner
+            .iter()
+            .flat_map(|&site| &self.sites[site].shell)
+            .filter(|&&config| is_content && project.path(config).contains(".config."));
+        for &config in configs {
+            let names_its_folder =
+                |text: &str| !text.starts_with('/') && !text.contains('*') && names_a_folder(text);
+            readers.extend(self.symbols_where(config..config + 1, mentions_a_folder, |user, symbol| {
+                holds(user, symbol, &names_its_folder)
+            }));
+        }
+        readers
     }
 }
 

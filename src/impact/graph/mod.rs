@@ -8,8 +8,8 @@ mod walk;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(super) use self::index::Index;
-pub(super) use self::walk::{Reached, Walk};
+use self::index::Index;
+pub(super) use self::walk::Walk;
 use super::files::FileId;
 use super::frameworks::{Root, Site};
 use super::project::Project;

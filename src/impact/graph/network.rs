@@ -26,17 +26,24 @@ impl Graph<'_> {
                 self.calls(file, symbol, site).any(|call| call.method_fits(address) && test(&call))
             })
         };
-        let callers = find(&|call| {
-            // `/users/me` goes to its own handler, if it has one, rather than to `/users/:id`.
-            let is_beaten = |fit: Fit| {
-                siblings
-                    .iter()
-                    .filter_map(|other| call.fit(other))
-                    .any(|other| other.dropped == fit.dropped && other.absorbed < fit.absorbed)
-            };
-            call.fit(&wanted).is_some_and(|fit| !is_beaten(fit))
-        });
-        if callers.is_empty() { find(&|call| call.is_base_of(&wanted)) } else { callers }
+        let fitting = |loosely: bool| {
+            find(&|call| {
+                // `/users/me` goes to its own handler, if it has one, rather than to `/users/:id`.
+                let beats =
+                    |other: Fit, fit: Fit| other.dropped == fit.dropped && other.absorbed < fit.absorbed;
+                let is_beaten = |fit| {
+                    siblings
+                        .iter()
+                        .filter_map(|other| call.fit(other, loosely))
+                        .any(|other| beats(other, fit))
+                };
+                call.fit(&wanted, loosely).is_some_and(|fit| !is_beaten(fit))
+            })
+        };
+        // Each way is less sure than the one before, and is tried only if that finds nobody.
+        let ways: [&dyn Fn() -> Vec<Node>; 3] =
+            [&|| fitting(false), &|| fitting(true), &|| find(&|call| call.is_base_of(&wanted))];
+        ways.iter().map(|way| way()).find(|callers| !callers.is_empty()).unwrap_or_default()
     }
 
     /// The requests that a symbol may send to an app.
@@ -146,7 +153,7 @@ struct Fit {
 
 impl Call {
     fn of(literal: &Literal) -> Option<Self> {
-        let text = literal.text.split(['?', '#']).next().filter(|_| literal.usage != Usage::Mount)?;
+        let text = literal.text.split(['?', '#']).next().filter(|_| literal.usage != Usage::Matched)?;
         let is_request = literal.usage != Usage::Other;
         let (path, is_partial) = match text.split_once("://") {
             Some((_, rest)) => {
@@ -171,23 +178,22 @@ impl Call {
             .map(|segment| if segment.starts_with([':', '{']) { "*" } else { segment }.to_owned())
             .collect();
         let is_a_route = !is_request && path.contains(':');
-        (!is_a_route && segments.first().is_some_and(|first| first != "*")).then_some(Self {
-            segments,
-            usage: literal.usage,
-            is_partial,
-        })
+        let is_only_a_base = !is_request && segments.iter().all(|segment| is_base(segment));
+        (!is_a_route && !is_only_a_base && segments.first().is_some_and(|first| first != "*"))
+            .then_some(Self { segments, usage: literal.usage, is_partial })
     }
 
     fn method_fits(&self, address: &Address) -> bool {
         !matches!((self.usage, address.method), (Usage::Request(Some(called)), Some(served)) if called != served)
     }
 
-    fn fit(&self, handler: &[&str]) -> Option<Fit> {
-        let droppable = if self.is_partial {
-            handler.iter().take_while(|segment| !segment.contains([':', '*'])).count()
-        } else {
-            0
+    /// A base URL may hold any fixed segments if the call names its method, or `loosely`; else only `/api/v1`.
+    fn fit(&self, handler: &[&str], loosely: bool) -> Option<Fit> {
+        let has_any_base = loosely || matches!(self.usage, Usage::Request(Some(_)));
+        let may_drop = |segment: &str| {
+            self.is_partial && (is_base(segment) || has_any_base && !segment.contains([':', '*']))
         };
+        let droppable = handler.iter().take_while(|segment| may_drop(segment)).count();
         let proxied = self.segments.iter().take_while(|segment| is_base(segment)).count();
         let ways =
             (0..=droppable).map(|dropped| (dropped, 0)).chain((1..=proxied).map(|skipped| (0, skipped)));

@@ -42,13 +42,19 @@ impl<'g> Walk<'g> {
 
     /// The seeds must have been explored.
     pub(crate) fn from(&self, seeds: &[Node]) -> Reached<'_> {
+        self.until(seeds, |_| false)
+    }
+
+    /// As `from`, but going no further than the nodes that `stops` accepts.
+    pub(crate) fn until(&self, seeds: &[Node], stops: impl Fn(&Node) -> bool) -> Reached<'_> {
         let mut seen = vec![false; self.nodes.len()];
         let mut is_new = |node: &usize| !std::mem::replace(&mut seen[*node], true);
         let starts = seeds.iter().filter_map(|seed| self.nodes.get_index_of(seed)).filter(&mut is_new);
         let mut steps: Vec<(usize, Option<usize>)> = starts.map(|node| (node, None)).collect();
         let mut next = 0;
         while let Some(&(node, _)) = steps.get(next) {
-            steps.extend(self.edges[node].iter().copied().filter(&mut is_new).map(|user| (user, Some(next))));
+            let users = if stops(&self.nodes[node]) { &[][..] } else { &self.edges[node] };
+            steps.extend(users.iter().copied().filter(&mut is_new).map(|user| (user, Some(next))));
             next += 1;
         }
         Reached { walk: self, steps }

@@ -30,7 +30,7 @@ pub(super) fn may_declare(name: &str) -> bool {
             | "tsconfig.app.json"
             | "tsconfig.base.json"
             | "index.html"
-    ) || name.split_once(".config.").is_some_and(|(tool, _)| BUNDLERS.contains(&tool))
+    ) || BUNDLERS.contains(&paths::configured_tool(name))
 }
 
 impl Aliases {

@@ -40,7 +40,10 @@ pub(super) enum Language {
 
 impl Language {
     pub(super) fn of(path: &str) -> Self {
-        match paths::extension(path).to_ascii_lowercase().as_str() {
+        match paths::extension(path) {
+            other if other.contains(|letter: char| letter.is_ascii_uppercase()) => {
+                Self::of(&path.to_ascii_lowercase())
+            }
             "js" | "jsx" | "mjs" | "cjs" => Self::JavaScript,
             "ts" | "mts" | "cts" => Self::TypeScript,
             "tsx" => Self::Tsx,

@@ -66,8 +66,13 @@ impl Scan {
         let imports = matches!(keyword, "from" | "import" | "require" | "context");
         let links = matches!(keyword, "href" | "to" | "goto" | "visit" | "push" | "navigate" | "routerLink");
         let beside = matches!(keyword, "URL" | "templateUrl" | "styleUrl" | "styleUrls");
-        let listed = before.ends_with(['[', ',']) || keyword.starts_with("glob");
-        if !(imports || links || beside || listed) {
+        let listed =
+            before.ends_with(['[', ',']) || keyword.starts_with("glob") || called && before.ends_with('>');
+        // A path may reach `import()` through a constant, or as a branch of a ternary.
+        let is_path = after.starts_with("./")
+            || after.starts_with("../")
+            || ["@", "~/", "$lib"].iter().any(|alias| after.starts_with(alias));
+        if !(imports || links || beside || listed || is_path) {
             return;
         }
         let Some(string) = until(after, text.as_bytes()[quote]) else { return };
@@ -82,6 +87,8 @@ impl Scan {
                 && after.get(string.len() + 1..).is_some_and(|rest| rest.trim_start().starts_with('+'));
             let by_name = keyword == "from" && lists_names(&before[..before.len() - 4]);
             self.add_specifier(&if joined { string + "*" } else { string }, by_name);
+        } else if is_path && string.contains('/') {
+            self.add_specifier(&string, false);
         } else if is_style_or_template(&string) || keyword == "URL" && string.contains('.') {
             self.add_specifier(&super::beside(&string), false);
         } else if string.contains('*') && string.contains('/') {
@@ -120,7 +127,8 @@ fn trim_end(mut text: &str) -> &str {
             trimmed[near..].rfind("/*")
         } else if text[trimmed.len()..].contains('\n') && !trimmed.ends_with([',', '[', ';']) {
             let line = trimmed[near..].rfind('\n').map_or(0, |end| end + 1);
-            trimmed[near + line..].find("// ").map(|start| line + start)
+            let mut starts = trimmed[near + line..].match_indices("//").map(|(start, _)| line + start);
+            starts.find(|&start| !trimmed[..near + start].ends_with(':'))
         } else {
             None
         };

@@ -157,8 +157,8 @@ pub(crate) struct Literal {
 pub(crate) enum Usage {
     /// The address of a request, perhaps to be completed by a wrapper.
     Request(Option<Method>),
-    /// The prefix under which a server mounts something.
-    Mount,
+    /// What an address is compared with, or a router is mounted at. Nothing is sent there.
+    Matched,
     Other,
 }
 

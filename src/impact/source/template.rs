@@ -154,6 +154,9 @@ impl Template<'_> {
     }
 
     fn expression(&mut self, code: &str) {
+        if code.contains("import(") {
+            self.urls.extend(super::Scan::of(code).specifiers().map(|(specifier, _)| specifier.to_owned()));
+        }
         let words = code
             .split(|letter| !super::scan::is_word(letter) && letter != '$')
             .filter(|word| !word.is_empty());

@@ -81,3 +81,28 @@ fn build_configuration_reaches_every_page() {
     app.edit("tsconfig.json", "./*", "./src/*", "/a /b");
     app.edit("tsconfig.json", "\"paths\"", "\"strict\": true, \"paths\"", "");
 }
+
+#[test]
+fn markdown_that_a_plugin_or_a_generator_publishes_is_not_excused() {
+    let app = App::next(
+        "
+--- source.config.ts export const docs = defineDocs({ dir: 'docs' });
+--- next.config.js module.exports = { redirects: [{ source: '/notes' }] };
+--- site/package.json { \"dependencies\": { \"vitepress\": \"1\" } }
+--- pages/index.tsx export default 1;",
+    );
+    app.check(&[Write("docs/start.md", "Hello")], "/");
+    app.check(&[Write("notes/start.md", "Hello")], "");
+    assert_eq!(app.plan(&[Write("site/start.md", "Hello")])["files"][0]["effect"], "unknown");
+}
+
+#[test]
+fn a_stylesheet_that_most_pages_link_is_shared() {
+    let app = App::new(
+        "
+--- site.css a { order: 1 }
+--- index.html <link rel=stylesheet href=site.css>
+--- about.HTML <LINK REL='stylesheet' HREF='/site.css?v=2'>",
+    );
+    assert_eq!(column(&app.edit("site.css", "1", "2", "/ /about.HTML")["workflows"], "priority"), "P2 P2");
+}

@@ -87,3 +87,32 @@ workflows: [{ id: cart, entry: /cart/, paths: [shop/**] }]",
     );
     assert_eq!(column(&app.plan(&[Replace("shop/views.py", "1", "2")])["workflows"], "id"), "cart");
 }
+
+#[test]
+fn a_handler_that_calls_a_changed_one_leads_on_but_is_not_listed() {
+    let app = App::next(
+        "
+--- pages/api/inner.ts export default () => 1;
+--- pages/api/outer.ts export default () => fetch(`${origin}/api/inner`);
+--- pages/caller.tsx export default () => fetch('/api/outer');
+--- pages/logger.tsx export default (path) => path.startsWith('/api/inner') || path === '/api/outer';",
+    );
+    assert_eq!(
+        column(&app.edit("pages/api/inner.ts", "1", "2", "/caller")["endpoints"], "pattern"),
+        "/api/inner"
+    );
+}
+
+#[test]
+fn serverless_functions() {
+    let app = App::new(
+        "
+--- vercel.json {}
+--- api/hello.js export default () => 1;
+--- netlify/functions/bye.js export const handler = () => 1;
+--- index.html <script>fetch('/api/hello')</script>
+--- bye.html <script>fetch('/.netlify/functions/bye')</script>",
+    );
+    app.edit("api/hello.js", "1", "2", "/");
+    app.edit("netlify/functions/bye.js", "1", "2", "/bye.html");
+}

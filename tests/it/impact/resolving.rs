@@ -98,3 +98,20 @@ fn import_maps_and_a_served_folder() {
     app.edit("public/js/basket.js", "1", "2", "/");
     app.edit("server.js", "3000", "4000", "/ /about.html");
 }
+
+#[test]
+fn a_workspace_that_lists_its_dependencies_at_the_root() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "next": "1" } }
+--- tsconfig.base.json { "compilerOptions": { "paths": { "@co/kit": ["./libs/kit/src/index.ts"] } } }
+--- libs/kit/package.json { "name": "kit" }
+--- libs/kit/src/index.ts export default 1;
+--- libs/kit/src/pages/Card.tsx export default 1;
+--- apps/web/package.json { "name": "web" }
+--- apps/web/next.config.js module.exports = {};
+--- apps/web/pages/index.ts export { default } from '@co/kit';"#,
+    );
+    assert_eq!(column(&app.0.diffproof(["routes", "--json"]).json()["apps"], "root"), "apps/web");
+    app.edit("libs/kit/src/index.ts", "1", "2", "/");
+}

@@ -57,6 +57,29 @@ fn through_dynamic_imports_and_commonjs() {
 }
 
 #[test]
+fn through_paths_and_exports_that_are_named_indirectly() {
+    let app = App::next(
+        "
+--- lib/a.ts export default 'A';
+--- lib/b.ts export default 'B';
+--- lib/c.ts document.title = 'C'; export {};
+--- lib/d.js exports.inner = () => 'D'; exports.outer = () => exports.inner();
+--- lib/E.svelte <p>E</p>
+--- lib/Host.svelte {#await import('./E.svelte') then E}<E.default />{/await}
+--- pages/ternary.ts export default (on) => import(on ? '../lib/a' : '@/lib/b');
+--- pages/constant.ts const path = '../lib/a'; export default () => import(\n//lazily\npath);
+--- pages/awaited.ts const unused = await import('../lib/c'); export default 1;
+--- pages/outer.js import { outer } from '../lib/d'; export default outer;
+--- pages/host.js export { default } from '../lib/Host.svelte';",
+    );
+    app.edit("lib/a.ts", "'A'", "'a'", "/constant /ternary");
+    app.edit("lib/b.ts", "'B'", "'b'", "/ternary");
+    app.edit("lib/c.ts", "'C'", "'c'", "/awaited");
+    app.edit("lib/d.js", "'D'", "'d'", "/outer");
+    app.edit("lib/E.svelte", ">E", ">e", "/host");
+}
+
+#[test]
 fn side_effects_reach_every_importer() {
     let app = App::next(
         "

@@ -22,8 +22,6 @@ pub(super) fn at_load(call: Node<'_>) -> AtLoad {
         "gql",
         "graphql",
         "cache",
-        "require",
-        "import",
         "Object",
         "Array",
         "Symbol",
@@ -145,9 +143,10 @@ pub(super) fn handler(call: Node<'_>) -> Option<Handler> {
 }
 
 /// The specifiers that a call loads when it runs: `import()`, `require()` and their kin.
-pub(super) fn loaded_by(call: Node<'_>) -> Vec<String> {
+pub(super) fn loaded_by(call: Node<'_>, constant: &dyn Fn(&str) -> Option<String>) -> Vec<String> {
     let (Some(callee), Some(first)) = (call.callee(), call.arguments().next()) else { return Vec::new() };
-    let pattern = |node: Node<'_>| strings::pattern(node.bare(), &|_| None);
+    let pattern =
+        |node: Node<'_>| constant(node.text()).unwrap_or_else(|| strings::pattern(node.bare(), &|_| None));
     let mut specifiers = match callee.text() {
         "import" | "require" if first.kind() == "ternary_expression" => {
             first.children().skip(1).map(pattern).collect()

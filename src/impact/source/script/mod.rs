@@ -219,8 +219,9 @@ impl<'t> Module<'t> {
     fn is_own_value(&self, name: &str) -> bool {
         let Some(Target::Symbol(at)) = self.bindings.targets.get(name) else { return false };
         let value = self.bindings.nodes[*at].first().and_then(|node| node.field("value")).map(Node::bare);
-        name.starts_with(char::is_uppercase)
-            || value.is_none_or(|value| value.is_function() || value.kind() == "object")
+        let is_component =
+            |value: Node<'_>| name.starts_with(char::is_uppercase) && value.kind() == "call_expression";
+        value.is_none_or(|value| value.is_function() || value.kind() == "object" || is_component(value))
     }
 
     fn commonjs(&mut self, value: Node<'t>) {
@@ -321,6 +322,14 @@ impl<'t> Module<'t> {
         }
         if is_commonjs && summary.export(ANY).is_none() {
             let (names, uses): (Vec<_>, Vec<_>) = summary.exports.iter().cloned().unzip();
+            // One export may call another as `exports.other()`.
+            let is_the_module = |target: &Target| matches!(target, Target::Global(name) if name == "exports" || name == "module");
+            let all = Target::Symbol(summary.symbols.len());
+            summary
+                .symbols
+                .iter_mut()
+                .filter(|symbol| symbol.uses.iter().any(is_the_module))
+                .for_each(|symbol| symbol.uses.push(all.clone()));
             summary.exports.push(("default".to_owned(), Target::Symbol(summary.symbols.len())));
             summary.symbols.push(gathering("module.exports", &names, uses, AtLoad::Nothing));
         } else if !is_esm && !is_commonjs && !summary.symbols.is_empty() {

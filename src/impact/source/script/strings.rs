@@ -66,20 +66,31 @@ fn outermost(node: Node<'_>) -> Node<'_> {
         "ternary_expression" | "jsx_expression" => true,
         "arrow_function" => node.role() == "body",
         "array" => parent.first() == Some(node),
-        "binary_expression" => !is_sum(parent) && node.role() == "right",
+        "binary_expression" => is_choice(parent) && node.role() == "right",
         _ => false,
     };
     if passes { outermost(parent) } else { node }
 }
 
-pub(super) fn is_argument(node: Node<'_>) -> bool {
-    outermost(node).parent().kind() == "arguments"
+fn is_choice(binary: Node<'_>) -> bool {
+    binary.has("&&") || binary.has("||") || binary.has("??")
+}
+
+/// Whether a plain word here may name a folder, a collection or a message.
+pub(super) fn is_name(node: Node<'_>) -> bool {
+    let parent = outermost(node).parent();
+    let names_a_folder =
+        |key: &str| ["dir", "Dir", "DIR", "folder", "Folder", "cwd"].iter().any(|word| key.contains(word));
+    parent.kind() == "arguments"
+        || matches!(parent.kind(), "pair" | "variable_declarator") && names_a_folder(parent.key())
 }
 
 pub(super) fn usage(node: Node<'_>) -> Usage {
     let node = outermost(node);
     let parent = node.parent();
     match parent.kind() {
+        "switch_case" => Usage::Matched,
+        "binary_expression" if !is_choice(parent) => Usage::Matched,
         "arguments" => argument_usage(parent.parent(), node),
         "pair" if names_an_address(parent.key()) => Usage::Request(method_option(parent.parent())),
         "variable_declarator" | "public_field_definition" | "jsx_attribute"
@@ -109,6 +120,16 @@ fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
         "permanentRedirect",
         "prefetch",
         "revalidatePath",
+        "generatePath",
+        "resolve",
+        "href",
+        "log",
+        "error",
+        "warn",
+    ];
+    const MATCHERS: &[&str] = &[
+        "use",
+        "route",
         "startsWith",
         "endsWith",
         "includes",
@@ -117,19 +138,13 @@ fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
         "test",
         "useMatch",
         "matchPath",
-        "generatePath",
         "createFileRoute",
-        "renderUrl",
-        "href",
-        "log",
-        "error",
-        "warn",
     ];
     let name = call.callee().map_or("", Node::last_name);
     let mut earlier = call.arguments().take_while(|other| other.start() < argument.start());
     let method = match (earlier.next(), earlier.next()) {
         _ if NOT_REQUESTS.contains(&name) => return Usage::Other,
-        _ if matches!(name, "use" | "route") => return Usage::Mount,
+        _ if MATCHERS.contains(&name) => return Usage::Matched,
         (None, _) => Method::named(name).or_else(|| method_after(call, name)),
         (Some(first), None) => value(first).and_then(|method| Method::named(&method)),
         _ => return Usage::Other,

@@ -316,7 +316,7 @@ impl<'a, 't> Reader<'a, 't> {
         if self.functions_deep == 0 {
             self.draft.symbol.at_load = self.draft.symbol.at_load.max(idioms::at_load(node));
         }
-        let specifiers = idioms::loaded_by(node);
+        let specifiers = idioms::loaded_by(node, &|name| self.bindings.constants.get(name).cloned());
         let by_path_alone = matches!(&specifiers[..], [only] if !only.contains('*'))
             && node.arguments().next().and_then(strings::value).is_some();
         for specifier in specifiers {
@@ -393,7 +393,7 @@ impl<'a, 't> Reader<'a, 't> {
             return;
         }
         let text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
-        let may_name = text.contains(['/', '.']) || strings::is_argument(node);
+        let may_name = text.contains(['/', '.']) || strings::is_name(node);
         if may_name && !text.contains(char::is_whitespace) && text.contains(char::is_alphanumeric) {
             self.draft.symbol.literals.push(Literal { text, usage: strings::usage(node) });
         }
