@@ -14,6 +14,9 @@ inputs:
   bot:
     description: The account that the token belongs to
     default: github-actions[bot]
+  context:
+    description: The name of the commit status; it may hold `{base}`
+    default: diffproof
   pull:
     description: The pull request's number, if not the one that the event is about
   commit:
@@ -120,6 +123,7 @@ runs:
         GITHUB_TOKEN: ${{ inputs.command != 'replay' && inputs.token || '' }}
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_BOT: ${{ inputs.bot }}
+        INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_PULL: ${{ inputs.pull }}
         INPUT_COMMIT: ${{ inputs.commit }}
         INPUT_BASE_URL: ${{ inputs.base-url }}

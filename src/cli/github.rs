@@ -34,6 +34,9 @@ pub(super) struct Args {
     /// The account that the token belongs to
     #[arg(long, value_name = "LOGIN", global = true, default_value = "github-actions[bot]")]
     bot: String,
+    /// The name of the commit status, which may hold {base}
+    #[arg(long, value_name = "NAME", global = true, default_value = "diffproof")]
+    context: String,
 }
 
 #[derive(clap::Subcommand)]
@@ -62,10 +65,10 @@ enum Step {
 }
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
-    let Args { step, out, pull, commit, base_url, preview, bot } = args;
+    let Args { step, out, pull, commit, base_url, preview, bot, context } = args;
     // SAFETY: no thread has been started yet.
     let runner = unsafe { Runner::take_from_environment() }?;
-    let options = Options { out, pull, commit, base_url, preview, bot };
+    let options = Options { out, pull, commit, base_url, preview, bot, context };
     let progress = |event: crate::record::Event| output.progress(&inert(&verdict::progress(&event)));
     let outcome = Job::new(runner, options, &progress).and_then(|job| match step {
         Step::Plan { shards } => job.plan(shards.get()),

@@ -1,6 +1,6 @@
 //! The one comment on each pull request, and the replies to commands that do not count.
 //!
-//! Anyone with write permission can edit these, so nothing that is read back from them can open the gate.
+//! Anyone with write permission can edit these, so nothing that is read back from them can stand in for a decision.
 
 use super::Job;
 use super::api::Comment;
@@ -56,6 +56,18 @@ pub(super) fn seen(job: &Job, target: &Target) -> Vec<Seen> {
     comments.first().map(|comment| notes(comment, "plan")).into_iter().flatten().filter_map(parse).collect()
 }
 
+/// The id of the last comment from before the pull request was retargeted, or 0. What people decided for one
+/// base does not hold for another, even where the diff is the same.
+pub(super) fn last_before_retargeting(job: &Job, target: &Target) -> u64 {
+    let comments = own(&target.comments, &job.options.bot, MARKER);
+    let noted = comments.first().and_then(|comment| notes(comment, "base").first()?.split_once(' '));
+    match noted {
+        None => 0,
+        Some((base, id)) if base == digest::of(&target.pull.base.name) => id.parse().unwrap_or(0),
+        Some(_) => target.comments.iter().map(|comment| comment.id).max().unwrap_or(0),
+    }
+}
+
 /// Whether the comment is about the recording that has this stamp.
 pub(super) fn shows(job: &Job, target: &Target, stamp: &str) -> bool {
     let comments = own(&target.comments, &job.options.bot, MARKER);
@@ -74,6 +86,8 @@ pub(super) fn write(
     for Seen { digest, commit } in &seen[seen.len().saturating_sub(MAX_SEEN)..] {
         body += &note("plan", &format!("{digest} {commit}"));
     }
+    let base = digest::of(&target.pull.base.name);
+    body += &note("base", &format!("{base} {}", last_before_retargeting(job, target)));
     body.extend(stamp.map(|stamp| note("shows", stamp)));
     body += "\n";
     body += text.trim_end();

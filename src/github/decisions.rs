@@ -25,6 +25,7 @@ pub(super) enum Fault {
     NotOnItsOwnLine,
     NotCurrent,
     Shortened,
+    Retargeted,
     Bot,
     Edited,
     Author,
@@ -49,6 +50,7 @@ pub(super) struct Decisions<'a> {
     job: &'a Job<'a>,
     target: &'a Target,
     author_may_approve: bool,
+    last_before_retargeting: u64,
     /// Likely writers first, and then the newest.
     commands: Vec<(&'a Comment, Command)>,
     writers: HashMap<&'a str, bool>,
@@ -72,6 +74,7 @@ impl<'a> Decisions<'a> {
             job,
             target,
             author_may_approve: policy.author_may_approve,
+            last_before_retargeting: super::comment::last_before_retargeting(job, target),
             commands,
             writers: HashMap::new(),
             teams: HashMap::new(),
@@ -183,6 +186,7 @@ impl<'a> Decisions<'a> {
         let faults = [
             (user.is_bot() || comment.performed_via_github_app.is_some(), Fault::Bot),
             (was_just_edited || comment.updated_at != comment.created_at, Fault::Edited),
+            (comment.id <= self.last_before_retargeting, Fault::Retargeted),
             (is_author && !self.author_may_approve, Fault::Author),
             (command.kind == Some(DecisionKind::Waive) && lacks_reason, Fault::NoReason),
         ];
@@ -247,6 +251,7 @@ impl Fault {
             Self::Shortened => {
                 "a command names the whole of the current digest. Paste the line from the plan"
             }
+            Self::Retargeted => "the pull request has been given another base since. Post the line again",
             Self::Bot => "it was written by a bot or an app, and this is a person's decision",
             Self::Edited => {
                 "it was edited, and anyone with write permission can edit it. Post the line as a new comment"

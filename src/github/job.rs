@@ -34,6 +34,8 @@ pub(crate) struct Options {
     pub(crate) preview: Option<String>,
     /// The account that the token belongs to.
     pub(crate) bot: String,
+    /// The name of the commit status. May hold `{base}`.
+    pub(crate) context: String,
 }
 
 pub(crate) struct Job<'a> {
@@ -115,7 +117,8 @@ impl<'a> Job<'a> {
 
     /// An earlier success must not outlive a run that could not check it.
     fn shut(&self, target: &Target, error: Error) -> Error {
-        let status = status::new(self, State::Error, &format!("Could not check: {}", error.message), None);
+        let status =
+            status::new(self, target, State::Error, &format!("Could not check: {}", error.message), None);
         let text = markdown::error(&error, self.runner.run_url().as_deref());
         let told = self.api.add_status(target.commit(), &status).and_then(|()| {
             self.runner.add_summary(&text)?;
@@ -160,7 +163,7 @@ impl<'a> Job<'a> {
             ));
         } else {
             let words = describe(&results, is_recording, review.policy().enforce);
-            status::post(self, target.commit(), &status::new(self, state, &words, stamp.as_deref()))?;
+            status::post(self, target, &status::new(self, target, state, &words, stamp.as_deref()))?;
         }
         self.show(review, results, phase, attachments)
     }
@@ -221,7 +224,8 @@ fn asks(review: &Review, results: &Results) -> Vec<Ask> {
     }
     let needs = review.gate().rule(&results.workflows).needs;
     let is_barred = review.is_barred_fork() && needs.contains(&Need::Recording);
-    let is_stuck = results.verdict == Verdict::Fail || needs.contains(&Need::Answers) || is_barred;
+    let has_own_remedy = |need: &Need| matches!(need, Need::Approval | Need::Unlock | Need::Recording);
+    let is_stuck = results.verdict == Verdict::Fail || !needs.iter().all(has_own_remedy) || is_barred;
     let reason = format!(" {REASON_PLACEHOLDER}");
     let options = [
         (needs.contains(&Need::Approval), DecisionKind::Approve, "approve the plan", ""),

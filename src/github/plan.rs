@@ -5,7 +5,8 @@ use super::review::Review;
 use super::status::{self, Phase};
 use super::{Job, Outcome, comment};
 use crate::error::Result;
-use crate::evidence::{Results, Status, Verdict, WorkflowResult};
+use crate::evidence::{Results, Verdict};
+use crate::gate::Need;
 use crate::ledger::DecisionKind;
 use crate::report::markdown::Attachments;
 
@@ -39,7 +40,7 @@ impl Job<'_> {
 
     pub(super) fn show_plan(&self, review: &Review) -> Result<Outcome> {
         let record = review.calls_for_recording();
-        let last = status::history(self, review.target.commit())?.into_iter().next().filter(|_| record);
+        let last = status::history(self, review.target)?.into_iter().next().filter(|_| record);
         if let Some(outcome) = last.map(|last| self.let_stand(review, &last)).transpose()?.flatten() {
             return Ok(outcome);
         }
@@ -53,29 +54,30 @@ impl Job<'_> {
         let Some(phase) = review.phase_of(last).filter(|_| !self.runner.is_rerun) else { return Ok(None) };
         let is_just_talk =
             self.event.comment.is_some_and(|event| event.is_new) && review.just_decided.is_empty();
-        let workflows = review.case.plan.workflows.iter();
-        let results = match phase {
-            Phase::Recording if is_just_talk && last.target_url != self.runner.run_url() => {
+        let needs = review.gate().rule(&[]).needs;
+        let awaits_a_person =
+            needs.iter().any(|need| matches!(need, Need::Approval | Need::Unlock | Need::Answers));
+        let earlier = |verdict, what: &str| Results {
+            verdict,
+            reason: format!("an earlier run of this commit {what}"),
+            ..review.results(Vec::new())
+        };
+        let results = match (phase, last.state) {
+            (Phase::Recording, _) if is_just_talk && last.target_url != self.runner.run_url() => {
                 review.unrecorded()
             }
-            Phase::Passed => {
-                let passed =
-                    workflows.map(|workflow| WorkflowResult { status: Status::Passed, ..workflow.not_run() });
-                let results = review.results(passed.collect());
-                let holds = match results.verdict {
-                    Verdict::Waiting => is_just_talk && last.state == State::Pending,
-                    _ => last.state == State::Success,
-                };
-                if !holds {
-                    return Ok(None);
-                }
-                Results { workflows: Vec::new(), ..results }
+            (Phase::Passed, State::Success) if !awaits_a_person && review.case.plan.leaves_out_p0() => {
+                earlier(Verdict::Waived, "passed, and the plan leaves out a P0 page")
             }
-            Phase::Failed if !review.just_decided.contains(&DecisionKind::Approve) => Results {
-                verdict: Verdict::Fail,
-                reason: "an earlier run of this commit failed".to_owned(),
-                ..review.results(Vec::new())
-            },
+            (Phase::Passed, State::Success) if !awaits_a_person => earlier(Verdict::Pass, "passed"),
+            (Phase::Passed, state)
+                if is_just_talk && (state == State::Pending || !review.policy().enforce) =>
+            {
+                earlier(Verdict::Waiting, "passed, and a person has yet to decide")
+            }
+            (Phase::Failed, _) if !review.just_decided.contains(&DecisionKind::Approve) => {
+                earlier(Verdict::Fail, "failed")
+            }
             _ => return Ok(None),
         };
         if review.target.group.is_some() || comment::shows(self, review.target, &review.stamp(phase)) {

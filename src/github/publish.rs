@@ -27,7 +27,7 @@ impl Job<'_> {
         let links = if link_artifacts { self.artifact_links() } else { Vec::new() };
         self.until_settled(|review, has_written| {
             let evidence = Evidence::read(&self.evidence_dir()?, &review.case.plan, &review.key());
-            let history = status::history(self, review.target.commit())?;
+            let history = status::history(self, review.target)?;
             if self.is_overtaken(review, &evidence, &history, has_written) {
                 if has_written {
                     self.show_plan(review)?;

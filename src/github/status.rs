@@ -3,11 +3,13 @@
 use super::Job;
 use super::api::{CommitStatus, State};
 use super::review::Review;
+use super::target::Target;
 use crate::digest;
 use crate::error::Result;
 use crate::text::{printable, shorten};
 
-const CONTEXT: &str = "diffproof";
+/// In the name of the status, it stands for the base branch.
+pub(super) const BASE_PLACEHOLDER: &str = "{base}";
 const MAX_DESCRIPTION: usize = 140;
 const KEY_DIGITS: usize = 12;
 
@@ -39,14 +41,24 @@ impl Review<'_> {
     }
 }
 
-/// Newest first.
-pub(super) fn history(job: &Job, commit: &str) -> Result<Vec<CommitStatus>> {
-    job.api.statuses(commit, CONTEXT)
+fn context(job: &Job, target: &Target) -> String {
+    job.options.context.replace(BASE_PLACEHOLDER, &target.pull.base.name)
 }
 
-pub(super) fn new(job: &Job, state: State, words: &str, stamp: Option<&str>) -> CommitStatus {
+/// Newest first.
+pub(super) fn history(job: &Job, target: &Target) -> Result<Vec<CommitStatus>> {
+    job.api.statuses(target.commit(), &context(job, target))
+}
+
+pub(super) fn new(
+    job: &Job,
+    target: &Target,
+    state: State,
+    words: &str,
+    stamp: Option<&str>,
+) -> CommitStatus {
     CommitStatus {
-        context: CONTEXT.to_owned(),
+        context: context(job, target),
         state,
         description: Some(describe(words, stamp)),
         target_url: job.runner.run_url(),
@@ -54,13 +66,13 @@ pub(super) fn new(job: &Job, state: State, words: &str, stamp: Option<&str>) -> 
 }
 
 /// A commit takes only 1,000 statuses, so one that says nothing new is not posted.
-pub(super) fn post(job: &Job, commit: &str, status: &CommitStatus) -> Result<()> {
+pub(super) fn post(job: &Job, target: &Target, status: &CommitStatus) -> Result<()> {
     let says_the_same =
         |last: &CommitStatus| last.state == status.state && last.description == status.description;
-    if history(job, commit)?.first().is_some_and(says_the_same) {
+    if history(job, target)?.first().is_some_and(says_the_same) {
         return Ok(());
     }
-    job.api.add_status(commit, status)
+    job.api.add_status(target.commit(), status)
 }
 
 fn describe(words: &str, stamp: Option<&str>) -> String {

@@ -5,6 +5,7 @@ use super::api::{Comment, Pull};
 use super::commands;
 use super::event::About;
 use super::queue::Group;
+use super::status::BASE_PLACEHOLDER;
 use crate::error::Result;
 
 pub(super) struct Target {
@@ -68,7 +69,8 @@ impl Target {
     /// A status belongs to a commit, so a pull request into a lax branch could turn another one green. Where
     /// two share a head, only the one into the default branch may.
     pub(super) fn rival(&self, job: &Job) -> Result<Option<Pull>> {
-        if self.group.is_some() || !self.pull.is_into_side_branch() {
+        let has_own_status = self.group.is_some() || job.options.context.contains(BASE_PLACEHOLDER);
+        if has_own_status || !self.pull.is_into_side_branch() {
             return Ok(None);
         }
         let is_rival =

@@ -35,6 +35,7 @@ fn row(result: &WorkflowResult) -> String {
         (!attempt.old_errors.is_empty())
             .then(|| format!("{} that the base has too", count(attempt.old_errors.len(), "error"))),
         (!attempt.warnings.is_empty()).then(|| count(attempt.warnings.len(), "warning")),
+        result.differences.as_ref().map(|differences| sentence(&differences.summary())),
         result.note.as_deref().map(sentence),
     ];
     format!(

@@ -6,9 +6,10 @@ use super::{Pull, pull, workflow};
 
 /// The comment's prose, and the HTML tags in it that are not diffproof's own.
 fn read(pull: &Pull) -> (String, Vec<String>) {
-    let own =
-        regex::Regex::new(r"^(</?(details|summary|code|sub|br)>|<!-- (diffproof|plan|shows)\b[^<>]*-->)$")
-            .unwrap();
+    let own = regex::Regex::new(
+        r"^(</?(details|summary|code|sub|br)>|<!-- (diffproof|plan|base|shows)\b[^<>]*-->)$",
+    )
+    .unwrap();
     let (tag, comment) = (regex::Regex::new("<[^>]*>").unwrap(), pull.comment());
     let (mut prose, mut tags, mut is_fenced) = (String::new(), Vec::new(), false);
     for event in Parser::new_ext(&comment, Options::ENABLE_TABLES) {

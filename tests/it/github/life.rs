@@ -129,8 +129,10 @@ fn retargeting_sets_the_status_back_to_pending() {
     pull.repo.git(["push", "-q", "origin", "main:release"]);
     pull.act("pull", json!({ "number": 1, "base": "release" }));
     pull.wake();
-    pull.plan();
-    pull.stands("pending");
+    assert!(!pull.plan() && !pull.plan());
+    pull.stands("pending: Waiting");
+    assert!(pull.replies()[0].contains("another base"));
+    pull.approve();
     pull.shows("into `release`");
 }
 

@@ -7,6 +7,7 @@ mod evidence;
 mod life;
 mod network;
 mod places;
+mod shop;
 mod stand_in;
 
 use stand_in::Pull;

@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
-use super::stand_in::{BOT, address};
+use super::stand_in::{BOT, address, client};
 use super::{Pull, pull};
+use crate::support::Ran;
 
 const CREATE_COMMENT: &str = "issues/create-comment";
 const CREATE_STATUS: &str = "repos/create-commit-status";
@@ -160,4 +161,25 @@ fn talk_during_a_recording_starts_no_second_one() {
     pull.say("cy", "/diffproof please");
     assert!(!pull.plan());
     pull.stands("pending: Recording");
+}
+
+#[test]
+fn the_stand_in_notices_what_departs_from_the_specification() {
+    let pull = pull();
+    let send = |access: &str, path: &str, body: &str| {
+        let url = format!("{}/repos/{}/{path}", address(), pull.name);
+        let token = format!("Bearer {access}:ada:{}", pull.name);
+        let _ = client().post(url).header("authorization", token).send(body);
+    };
+    send("write", "statuses/abc", r#"{ "state": "green" }"#);
+    send("write", "issues/comments/1", r#"{ "body": "octocrab's own update is a POST" }"#);
+    send("read", "issues/1/comments", r#"{ "body": "Hello" }"#);
+    pull.act("pull", json!({ "number": 1, "state": "ajar" }));
+    Ran::of(&mut pull.job(&["plan"]));
+    let violations = pull.list("violations");
+    let expected = ["state must be equal to", "no such operation", "not accessible", "reply to pulls/get"];
+    assert_eq!(violations.len(), expected.len(), "{violations:#?}");
+    for (violation, expected) in violations.iter().zip(expected) {
+        assert!(violation.as_str().unwrap().contains(expected), "{violation}");
+    }
 }

@@ -150,4 +150,9 @@ fn a_second_pull_request_of_the_same_commit_cannot_turn_the_first_green() {
     pull.fire("pull_request", json!({ "pull_request": { "number": 2 } }));
     pull.run(["plan"]).says("no browser QA needed").says("also the head of pull request 1 into main");
     pull.stands("pending");
+
+    pull.run(["plan", "--context", "diffproof/{base}"]).never_says("also the head");
+    let own = &pull.list("statuses").pop().unwrap()["status"];
+    assert_eq!([&own["context"], &own["state"]], ["diffproof/lax", "success"]);
+    pull.stands("pending");
 }

@@ -27,6 +27,10 @@ pub(super) fn address() -> &'static str {
     &SERVER.1
 }
 
+pub(super) fn client() -> ureq::Agent {
+    ureq::Agent::new_with_config(ureq::Agent::config_builder().proxy(None).build())
+}
+
 /// Pull request 1, by `bo`, from `work` into `main`. `ada` and `bo` can write, and anyone else can only read.
 pub(super) struct Pull {
     /// The author's clone.
@@ -54,8 +58,7 @@ impl Pull {
 
     /// One of the `actions` in `repository.mjs`.
     pub(super) fn act(&self, action: &str, args: Value) -> Value {
-        let client = ureq::Agent::new_with_config(ureq::Agent::config_builder().proxy(None).build());
-        let reply = client.post(format!("{}/_/{}/{action}", address(), self.name)).send(args.to_string());
+        let reply = client().post(format!("{}/_/{}/{action}", address(), self.name)).send(args.to_string());
         serde_json::from_str(&reply.unwrap().body_mut().read_to_string().unwrap()).unwrap()
     }
 

@@ -30,6 +30,8 @@ export class Repository {
   violations = [];
   /** The bare repository that is served over HTTP. */
   gitDir = undefined;
+  /** The folder of its one release. */
+  releaseDir = undefined;
   #ticks = 0;
 
   /** @param {string} name as `owner/name` */

@@ -1,11 +1,13 @@
 // A stateful stand-in for GitHub, on loopback. It prints its address, and ends with its standard input.
 //
 //   POST /_/OWNER/NAME/ACTION   what people and tests do: see `actions` in repository.mjs
-//   /OWNER/NAME.git/…           git over HTTP, for a valid token
+//   /OWNER/NAME/info/refs, …    git over HTTP, for a valid token
+//   /OWNER/NAME/releases/…      a release's files
 //   anything else               the REST API, also below /api/v3 as on GitHub Enterprise Server
 //
 // A token is `ACCESS:LOGIN:OWNER/NAME`, where ACCESS is `read` or `write`.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { Repository } from './repository.mjs';
@@ -95,8 +97,10 @@ function git(request, name, input) {
 async function answer(request) {
   const url = new URL(request.url, `http://${request.headers.host}`);
   const input = await buffer(request);
-  const [, clone] = url.pathname.match(/^\/([^/]+\/[^/]+)\.git\//) ?? [];
+  const [, clone] = url.pathname.match(/^\/([^/]+\/[^/.]+)(\.git)?\/(info\/refs|git-upload-pack)$/) ?? [];
   if (clone) return git(request, clone, input);
+  const [, owner, file] = url.pathname.match(/^\/([^/]+\/[^/]+)\/releases\/download\/[^/]+\/([^/]+)$/) ?? [];
+  if (file) return { status: 200, body: readFileSync(`${repository(owner).releaseDir}/${file}`) };
   const body = input.length > 0 ? JSON.parse(input.toString()) : undefined;
   const [, name, action] = url.pathname.match(/^\/_\/([^/]+\/[^/]+)\/(\w+)$/) ?? [];
   return name ? { status: 200, body: repository(name).actions[action](body) ?? null } : rest(request, url, body);
