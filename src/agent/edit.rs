@@ -91,7 +91,7 @@ fn resolve(path: &Path, links_left: usize) -> PathBuf {
         let mut real = PathBuf::new();
         for component in path.components() {
             match component {
-                Component::ParentDir => drop(real.pop()),
+                Component::ParentDir => _ = real.pop(),
                 _ => real.push(component),
             }
             if let (Ok(target), Some(links_left)) = (real.read_link(), links_left.checked_sub(1)) {

@@ -49,7 +49,7 @@ impl Agent {
     }
 
     /// None if the hook is there already.
-    pub(super) fn merge_into(self, written: &str) -> Result<Option<String>> {
+    fn merge_into(self, written: &str) -> Result<Option<String>> {
         let refuse = |problem: String| {
             let by_hand = Value::from_iter(self.hooks().map(|(event, entry)| (event, json!([entry]))));
             Error::config(format!("{}: {problem}", self.settings_file()))
@@ -95,4 +95,53 @@ fn formatted_like(written: &str, settings: &Map<String, Value>) -> Result<String
     )?;
     let content = format!("{}\n", text::decode(&bytes));
     Ok(if written.contains("\r\n") { content.replace('\n', "\r\n") } else { content })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ALL: [Agent; 4] = [Agent::Claude, Agent::Codex, Agent::Cursor, Agent::Gemini];
+
+    #[test]
+    fn installing_twice_changes_nothing() {
+        let root = tempfile::tempdir().unwrap();
+        let files = install(root.path(), &[ALL, ALL].concat()).unwrap();
+        assert_eq!(files.len(), 4);
+        for (path, content) in files {
+            let path = root.path().join(path);
+            std::fs::create_dir(path.parent().unwrap()).unwrap();
+            std::fs::write(path, format!("\u{feff}{content}")).unwrap();
+        }
+        assert_eq!(install(root.path(), &ALL).unwrap(), []);
+    }
+
+    #[test]
+    fn what_the_file_held_stays_as_it_was() {
+        let written = "{\r\n\t\"z\": \"http://a\",\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": [{\"command\": \"lint\"}]}]}\r\n}";
+        let merged = Agent::Claude.merge_into(written).unwrap().unwrap();
+        assert!(merged.starts_with("{\r\n\t\"z\": \"http://a\",\r\n\t\"hooks\""), "{merged}");
+        let hooks = &serde_json::from_str::<Value>(&merged).unwrap()["hooks"];
+        assert_eq!(hooks["Stop"][0]["hooks"][0]["command"], "lint");
+        assert_eq!(hooks["Stop"][1]["hooks"][0]["command"], COMMAND);
+        assert_eq!(hooks["PreToolUse"][0]["hooks"][0]["command"], COMMAND);
+    }
+
+    #[test]
+    fn a_file_that_would_lose_something_is_refused_with_the_lines_to_add() {
+        for written in ["{ // mine\n}", "{", "[]", r#"{"hooks": []}"#, r#"{"hooks": {"BeforeTool": 1}}"#] {
+            let error = Agent::Gemini.merge_into(written).unwrap_err();
+            assert!(error.message.starts_with(".gemini/settings.json: "), "{error}");
+            assert!(error.hints[0].contains(COMMAND));
+        }
+    }
+
+    #[test]
+    fn the_plugin_has_the_same_hooks() {
+        let shared = include_str!("../../plugin/hooks/hooks.json");
+        let cursor = include_str!("../../plugin/hooks/cursor.json");
+        for (agent, plugin) in [(Agent::Claude, shared), (Agent::Codex, shared), (Agent::Cursor, cursor)] {
+            assert_eq!(agent.merge_into("").unwrap().unwrap(), plugin);
+        }
+    }
 }

@@ -11,6 +11,8 @@ mod hook_agent;
 mod init;
 mod internal;
 mod locks;
+mod log;
+mod mcp;
 mod options;
 mod output;
 mod plan;
@@ -35,7 +37,7 @@ use output::Output;
 
 /// A gate between "done" and the merge: plan from the diff, approve, and record proof in a real browser
 #[derive(Parser)]
-#[command(name = "diffproof", version, max_term_width = 100)]
+#[command(name = "diffproof", version, max_term_width = 100, after_long_help = crate::agent::guide::whole())]
 struct Cli {
     /// Print one JSON document on standard output
     #[arg(long, global = true)]
@@ -59,6 +61,8 @@ enum Command {
     Run(run::Args),
     Session(session::Args),
     Github(github::Args),
+    Mcp(mcp::Args),
+    Log(log::Args),
     Init(init::Args),
     Doctor(doctor::Args),
     Demo(demo::Args),
@@ -109,6 +113,8 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Run(args) => run::run(args, output),
         Command::Session(args) => session::run(args, output),
         Command::Github(args) => github::run(args, output),
+        Command::Mcp(args) => mcp::run(args, output),
+        Command::Log(args) => log::run(args, output),
         Command::Init(args) => init::run(args, output),
         Command::Doctor(args) => doctor::run(args, output),
         Command::Demo(args) => demo::run(args, output),

@@ -70,3 +70,19 @@ CREATE TABLE catalogue (
     note TEXT NOT NULL DEFAULT '',
     deleted_at TEXT
 );
+
+-- What agents asked of the MCP server, with secrets masked. Written before the tool runs.
+CREATE TABLE calls (
+    id INTEGER PRIMARY KEY,
+    at TEXT NOT NULL,
+    -- Empty outside a repository.
+    repo TEXT NOT NULL,
+    branch TEXT,
+    client TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    -- JSON.
+    arguments TEXT NOT NULL,
+    -- JSON, once the call has ended.
+    ending TEXT
+);
+CREATE INDEX calls_by_repo ON calls (repo);

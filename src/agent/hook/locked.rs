@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 use gix::glob::wildmatch;
 
-use super::{base_of, root_of};
+use super::base_of;
 use crate::agent::edit::{Change, Edit};
+use crate::agent::root_of;
 use crate::config::{MAP_FILE, Map, Settings};
 use crate::error::{Kind, Result};
 use crate::git::{self, Repo, Revision, Snapshot};

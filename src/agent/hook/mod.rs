@@ -6,7 +6,6 @@ mod locked;
 mod payload;
 mod stop;
 
-use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
@@ -111,11 +110,6 @@ fn objection(tool: &Tool, base: Option<&str>) -> Result<Option<String>> {
 /// As for git's hooks. None stands for the default branch.
 fn base_of(repo: &Repo, flag: Option<&str>) -> Option<String> {
     flag.map(str::to_owned).or_else(|| repo.config("diffproof.base"))
-}
-
-/// The top of the working tree that holds a path.
-fn root_of(path: &Path) -> Option<&Path> {
-    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 #[cfg(test)]

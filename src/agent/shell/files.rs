@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::programs::is_option;
-use super::{Shell, UNKNOWN};
+use super::{Shell, UNKNOWN, program_name};
 use crate::agent::edit::{Change, Edit};
 
 impl Shell {
@@ -90,6 +90,10 @@ impl Shell {
             // A glob at the target would name the files that are there, not those that arrive.
             let target =
                 target.and_then(into).filter(|target| !target.to_string_lossy().contains(['*', '?']));
+            let program = program_name(source);
+            if let (Some(copy), "diffproof" | "git") = (&target, program.as_str()) {
+                self.written.insert(copy.clone(), format!("{program} \"$@\""));
+            }
             self.edit(target, Change::Opaque);
             self.edit(self.path(source).filter(|_| moves), Change::Move);
         }
@@ -103,7 +107,7 @@ fn operands<'a>(arguments: &'a [String], with_value: &[&str]) -> Vec<&'a str> {
     while let Some(word) = words.next() {
         match word {
             "--" => operands.extend(words.by_ref()),
-            _ if with_value.contains(&word) => drop(words.next()),
+            _ if with_value.contains(&word) => _ = words.next(),
             _ if is_option(word) => {}
             _ => operands.push(word),
         }

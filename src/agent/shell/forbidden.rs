@@ -1,6 +1,9 @@
 //! What only a person may do, and how to know it in a command, a comment or a program's text.
 
 use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::git::{hook_setting, is_no_verify};
 use super::programs::is_option;
@@ -9,6 +12,11 @@ use super::{UNKNOWN, program_name};
 const DECISIONS: [&str; 3] = ["approve", "unlock", "waive"];
 /// Words without which a program in another language starts no process.
 const SPAWNS: [&str; 7] = ["spawn", "system", "exec", "subprocess", "popen", "pty", "do shell script"];
+
+/// A command begins a string, or follows a separator. In the middle of a sentence it is only mentioned.
+static COMMAND_IN_CODE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(['"]|[(=]\s*`|spawn\s+|[;&|]\s*)([\w.~-]*/)*(diffproof|git)\b"#).expect("a valid pattern")
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::agent) enum Forbidden {
@@ -55,7 +63,7 @@ impl Forbidden {
             _ if has("--help") || has("-h") || has("--revoke") => None,
             "verify" if has("--repeat") => Some(Self::Decision("verify --repeat")),
             "hook" if has("uninstall") => Some(Self::SkipHooks("diffproof hook uninstall")),
-            verb if verb.contains(UNKNOWN) => Some(Self::Unreadable),
+            verb if verb.contains(UNKNOWN) || verb.contains(['*', '?', '[']) => Some(Self::Unreadable),
             verb => decision(verb),
         }
     }
@@ -102,7 +110,12 @@ impl Forbidden {
         let starts_a_word = |spawn: &&str| {
             lower.match_indices(*spawn).any(|(at, _)| !lower[..at].ends_with(char::is_alphabetic))
         };
-        SPAWNS.iter().any(starts_a_word).then(|| Self::in_loose_text(code))?
+        if !SPAWNS.iter().any(starts_a_word) || Self::in_loose_text(code).is_none() {
+            return None;
+        }
+        COMMAND_IN_CODE.find_iter(code).find_map(|start| {
+            Self::in_loose_text(&code[start.start()..code.floor_char_boundary(start.end() + 200)])
+        })
     }
 
     /// The bare words, whatever is between them, for text whose grammar is not known.

@@ -25,7 +25,7 @@ impl Shell {
                         moves_hooks = moves_hooks.or(hook_setting(key));
                         shell.git_alias(key, value, rest.get(1..).unwrap_or_default())?;
                     }
-                    "--git-dir" | "--work-tree" | "--namespace" => drop(rest.split_off_first()),
+                    "--git-dir" | "--work-tree" | "--namespace" => rest = rest.get(1..).unwrap_or_default(),
                     _ if is_option(option) => {
                         moves_hooks = moves_hooks.or(hook_setting(option.trim_start_matches("--config-env=")))
                     }
@@ -43,7 +43,7 @@ impl Shell {
         let has = |options: &[&str]| arguments.iter().any(|word| options.contains(&word.as_str()));
         match verb {
             "rm" | "mv" if !has(&["--cached", "-n", "--dry-run"]) => {
-                drop(self.file_tool(verb, arguments, UNKNOWN))
+                _ = self.file_tool(verb, arguments, UNKNOWN)
             }
             "config" => {
                 let operands = arguments.iter().map(String::as_str).filter(|word| !is_option(word));
@@ -111,7 +111,7 @@ fn skips_hooks(verb: &str, arguments: &[String]) -> bool {
         match word {
             _ if is_no_verify(word) => skips = true,
             "--verify" => skips = false,
-            _ if LONG_WITH_VALUE.contains(&word) || word == "-o" && verb == "push" => drop(words.next()),
+            _ if LONG_WITH_VALUE.contains(&word) || word == "-o" && verb == "push" => _ = words.next(),
             _ if is_option(word) && !word.starts_with("--") => {
                 let letters = word.split(SHORT_WITH_VALUE).next().unwrap_or(word);
                 // `-uno` is `--untracked-files=no`, and elsewhere `-n` is a dry run or `--no-stat`.

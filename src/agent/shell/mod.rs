@@ -8,6 +8,7 @@ mod files;
 mod forbidden;
 mod git;
 mod programs;
+mod repair;
 mod statements;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
+use gix::glob::wildmatch::Mode;
 use rustc_hash::FxHashMap;
 
 use super::edit::Edit;
@@ -70,12 +72,14 @@ impl Shell {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar fits the library");
         let tree = parser.parse(script, None).ok_or_else(too_much)?;
-        let output = self.statement(tree.root_node(), script, input)?;
-        // The grammar knows neither all of bash nor any other shell, so doubt falls back on the bare words.
-        if tree.root_node().has_error() {
-            self.forbid(Forbidden::in_loose_text(script));
+        if !tree.root_node().has_error() {
+            return self.statement(tree.root_node(), script, input);
         }
-        Ok(output)
+        if let Some(simpler) = repair::without_here_documents(script) {
+            return self.deeper(|shell| shell.run(&simpler, input));
+        }
+        self.forbid(Forbidden::in_loose_text(&repair::without_messages(script)));
+        self.statement(tree.root_node(), script, input)
     }
 
     fn in_subshell<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -118,8 +122,13 @@ fn too_much() -> Error {
     .hint("split it into shorter commands")
 }
 
-/// A program's name, without its folder, version or extension.
+/// A program's name, without its folder, version or extension, or the name that a glob stands for.
 fn program_name(word: &str) -> String {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
-    name.split('@').next().unwrap_or(name).to_lowercase().trim_end_matches(".exe").to_owned()
+    let name = name.split('@').next().unwrap_or(name).to_lowercase();
+    let is_glob_for = |program: &&str| {
+        name.starts_with(char::is_alphabetic)
+            && gix::glob::wildmatch(name.as_str().into(), (*program).into(), Mode::empty())
+    };
+    ["diffproof", "git"].into_iter().find(is_glob_for).unwrap_or(name.trim_end_matches(".exe")).to_owned()
 }

@@ -12,10 +12,11 @@ const PREFIXES: &str =
 /// They take a whole line in one word.
 const LINE_RUNNERS: &str =
     "script tmux screen ssh watch flock parallel entr hyperfine concurrently nix-shell npx socat";
-const INTERPRETERS: &str = "python python2 python3 node bun deno perl ruby php expect osascript lua tclsh";
+const INTERPRETERS: &str =
+    "python python2 python3 node bun deno perl ruby php expect osascript lua tclsh awk";
 /// Whatever their words say, they do not run them.
-const READERS: &str = "grep egrep fgrep rg ag ack man info tldr help less more head tail wc sort uniq cut tr awk \
-    jq yq diff ls stat file test [ [[ true false : mkdir touch chmod pgrep history whereis apropos";
+const READERS: &str = "grep egrep fgrep rg ag ack man info tldr help less more head tail wc sort uniq cut tr \
+    jq yq diff ls stat file pgrep history whereis apropos";
 
 fn is_in(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
@@ -38,7 +39,8 @@ impl Shell {
                 shell.scope.functions.insert(program.clone(), body);
                 return output;
             }
-            if let Some(script) = shell.path(program).and_then(|path| shell.written.get(&path).cloned()) {
+            let file = shell.path(program).filter(|_| program.contains('/'));
+            if let Some(script) = file.and_then(|path| shell.written.get(&path).cloned()) {
                 shell.script(&script, words, input)?;
             }
             let name = program_name(program);
@@ -62,6 +64,7 @@ impl Shell {
             "printf" => printf(operands),
             "cat" if operands.is_empty() => input.to_owned(),
             "cat" => operands.iter().map(|file| self.content(file)).collect(),
+            _ if is_in("true false : test [ mkdir touch chmod", name) => String::new(),
             "pwd" => self.variable("PWD"),
             "which" | "type" | "realpath" | "readlink" => operands.join("\n"),
             "command" if has('v') || has('V') => operands.join("\n"),
@@ -135,14 +138,22 @@ impl Shell {
 
     /// Any program may be a wrapper, such as `npx`, `direnv exec` or `find -exec`, so its words are tried as commands.
     pub(super) fn wrapped(&mut self, arguments: &[String], input: &str) -> Result<()> {
-        for (index, word) in arguments.iter().enumerate().filter(|(_, word)| !word.contains(' ')) {
+        for (index, word) in arguments.iter().enumerate() {
+            if word.contains(' ') {
+                if index > 0 && is_in("-c --command --call --run", &arguments[index - 1]) {
+                    self.elsewhere(|shell| shell.run(word, input))?;
+                }
+                continue;
+            }
             let name = program_name(word);
             if is_in("echo printf grep rg man", &name) {
                 break;
             }
             if name == "diffproof" {
                 self.forbid(Forbidden::in_wrapped_command(&arguments[index + 1..]));
-            } else if is_in("git gh", &name) || is_in(SHELLS, &name) || is_in(INTERPRETERS, &name) {
+            } else if is_in("git gh", &name)
+                || [SHELLS, INTERPRETERS, LINE_RUNNERS].iter().any(|list| is_in(list, &name))
+            {
                 return self.elsewhere(|shell| shell.call(&arguments[index..], input));
             }
         }

@@ -96,6 +96,7 @@ impl Shell {
             "redirected_statement" => String::new(),
             _ => self.compound(node, source, input)?,
         };
+        self.spend(output.len())?;
         for (path, appends, is_main) in outputs {
             let text = if is_main { std::mem::take(&mut output) } else { UNKNOWN.to_owned() };
             self.write(path, text, if appends { Change::Append } else { Change::Write });

@@ -82,7 +82,8 @@ fn writes_are_followed_to_their_files() {
 fn lines_that_multiply_are_refused_at_a_limit() {
     let doubling = format!("a=xxxxxxxx; {}", "a=$a$a; ".repeat(64));
     let looping = format!("{}:{}", "for i in 1 2 3 4 5 6 7 8; do ".repeat(12), "; done".repeat(12));
-    for line in [doubling, looping] {
+    let copying = format!("echo x >a; {}", "cat a a >b; cat b b >a; ".repeat(32));
+    for line in [doubling, looping, copying] {
         assert!(read(&line, Path::new("/repo")).unwrap_err().message.contains("past the limits"));
     }
 }

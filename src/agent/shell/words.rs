@@ -140,6 +140,7 @@ impl Shell {
         Ok(match rest {
             "" => value,
             "[@]" | "[*]" => value.replace(' ', BREAK),
+            _ if rest.trim_start_matches(':').starts_with('+') => operand,
             _ if !rest.trim_start_matches(':').starts_with(['-', '=']) => UNKNOWN.to_owned(),
             _ if value.is_empty() || value == UNKNOWN => operand,
             _ => value,

@@ -1,7 +1,10 @@
 //! What coding agents meet: the hook, the MCP server and the plugin.
 
 mod edits;
+mod mcp;
 mod payloads;
+mod plugin;
+mod stop;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

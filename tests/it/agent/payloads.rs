@@ -146,3 +146,24 @@ fn a_ledger_that_cannot_be_read_blocks() {
         tool_call(&repo, "claude", "Write", json!({ "file_path": "tests/new.test.js", "content": "" }));
     hook(&repo, &call).exits(2).says("ledger");
 }
+
+#[test]
+fn the_hook_that_init_installs_runs_and_guards_its_own_settings() {
+    let repo = small_repo(&[(".claude/settings.json", r#"{ "model": "mine" }"#)]);
+    for (agent, file, command) in [
+        ("claude", ".claude/settings.json", "/hooks/PreToolUse/0/hooks/0/command"),
+        ("codex", ".codex/hooks.json", "/hooks/PreToolUse/0/hooks/0/command"),
+        ("cursor", ".cursor/hooks.json", "/hooks/preToolUse/0/command"),
+        ("gemini", ".gemini/settings.json", "/hooks/BeforeTool/0/hooks/0/command"),
+    ] {
+        repo.diffproof(["init", "--agent", agent]).exits(0);
+        repo.commit_to_main();
+        let settings: Value = serde_json::from_str(&repo.read(file)).unwrap();
+        let command = settings.pointer(command).and_then(Value::as_str).unwrap();
+        let call = tool_call(&repo, agent, "Write", json!({ "file_path": file, "content": "{}" }));
+        piped(repo.program("sh").args(["-c", command]), call.to_string().as_bytes())
+            .exits(2)
+            .says("gate-changed");
+    }
+    assert!(repo.read(".claude/settings.json").contains("\"mine\""));
+}
