@@ -20,6 +20,11 @@ questions_block: false # a question needs an edit to the map, or `waive`
 left_out_p0_blocks: false # so does a P0 page that cannot be entered
 enforce: true # false: report the verdict, and exit 0
 
+# Changed lines
+coverage: true # find out which of them ran
+min_coverage: 0 # the percentage that must, of those that can be observed
+untouched_p0_fails: false # a P0 workflow that ran none of its changed lines
+
 # Hooks and pull requests
 pre_push: gate # or `locks`, to check only those
 author_may_approve: true # the author of a pull request

@@ -5,3 +5,4 @@ lock_new_tests: true
 flaky_fails: true
 questions_block: true
 left_out_p0_blocks: true
+untouched_p0_fails: true

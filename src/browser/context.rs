@@ -32,6 +32,7 @@ pub(crate) struct Context {
     pub(super) next_ref: Cell<u32>,
     /// The page that is being opened is for diffproof's own use.
     pub(super) opening_backstage: Cell<bool>,
+    pub(super) coverage: RefCell<Option<Rc<super::Coverage>>>,
     hosts: RefCell<HostRules>,
     listeners: RefCell<Vec<Weak<dyn Listener>>>,
     /// The user's own tabs that a script has asked for.
@@ -58,6 +59,7 @@ impl Context {
             downloads: RefCell::default(),
             next_ref: Cell::new(1),
             opening_backstage: Cell::new(false),
+            coverage: RefCell::default(),
             hosts: hosts.into(),
             listeners: RefCell::default(),
             wanted: RefCell::default(),
@@ -212,6 +214,7 @@ impl Context {
     /// The context of the user's own windows stays open.
     pub(crate) async fn close(&self) {
         let Some(id) = self.id_for_protocol() else { return };
+        self.read_coverage().await;
         let _ = self.root.send(target::DisposeBrowserContextParams::new(id)).done().await;
         self.pages.take().iter().for_each(Page::did_close);
         if let Some(browser) = self.browser.upgrade() {

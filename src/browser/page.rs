@@ -122,6 +122,7 @@ impl Page {
         if self.intercepting.get() != (false, false) {
             replies.extend(self.intercept_in(session));
         }
+        self.start_coverage(session, false);
         session.send(runtime::RunIfWaitingForDebuggerParams::default());
         let (page, session) = (self.clone(), session.clone());
         async move {
@@ -230,6 +231,7 @@ impl Page {
     }
 
     pub(crate) async fn close(&self, run_before_unload: bool) -> Outcome<()> {
+        self.context.read_coverage().await;
         if run_before_unload {
             return self.session.send(page::CloseParams::default()).done().await;
         }

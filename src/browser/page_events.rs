@@ -104,6 +104,7 @@ impl Page {
     pub(super) fn hear(self: &Rc<Self>, session: &Session, method: &str, params: &RawValue) {
         match method.split_once('.').unwrap_or_default() {
             ("Network", name) => self.hear_network(session, name, params),
+            ("Debugger", name) => self.hear_debugger(session, name, params),
             ("Fetch", "requestPaused") => on(params, |event| self.request_paused(session, event)),
             ("Page", "frameNavigated") => on(params, |event| self.navigated(session, event)),
             ("Page", "javascriptDialogOpening") => on(params, |event| self.dialog_opened(session, &event)),
@@ -271,6 +272,7 @@ impl Page {
                 let session = self.child_session(&session_id);
                 session.send(runtime::EnableParams::default());
                 session.send(network::EnableParams::default());
+                self.start_coverage(&session, true);
                 session.send(runtime::RunIfWaitingForDebuggerParams::default());
             }
             _ => release(parent, &session_id),

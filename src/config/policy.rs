@@ -38,6 +38,11 @@ pub(crate) struct Policy {
     pub(crate) left_out_p0_blocks: bool,
     pub(crate) enforce: bool,
 
+    coverage: bool,
+    #[serde(deserialize_with = "percentage")]
+    pub(crate) min_coverage: u8,
+    pub(crate) untouched_p0_fails: bool,
+
     pub(crate) pre_push: PrePush,
     pub(crate) author_may_approve: bool,
     pub(crate) require_code_owner: bool,
@@ -72,6 +77,15 @@ pub(crate) enum PrePush {
     #[default]
     Gate,
     Locks,
+}
+
+fn percentage<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u8, D::Error> {
+    let typed = Value::deserialize(deserializer)?.to_string();
+    let typed = typed.trim_matches('"');
+    let percent = typed.trim_end_matches('%').parse::<u8>().ok().filter(|percent| *percent <= 100);
+    percent.ok_or_else(|| {
+        serde::de::Error::custom(format!("`{typed}` is not a whole percentage, from 0 to 100"))
+    })
 }
 
 impl Policy {
@@ -116,6 +130,11 @@ impl Policy {
             LowRisk::P1 => Some(Priority::P1),
             LowRisk::P2 => Some(Priority::P2),
         }
+    }
+
+    /// A policy cannot ask for coverage and not collect it.
+    pub(crate) fn wants_coverage(&self) -> bool {
+        self.coverage || self.min_coverage > 0 || self.untouched_p0_fails
     }
 
     /// This policy without what it allows on trust, for code from outside the team.

@@ -16,6 +16,11 @@ pub(crate) struct Attempt {
     pub(crate) steps: Vec<Step>,
     /// The texts that the plan suggested looking for. They never fail a workflow.
     pub(crate) sightings: Vec<Sighting>,
+    /// The changed lines, as this attempt alone left them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) coverage: Vec<super::FileCoverage>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) blind_spots: Vec<super::BlindSpot>,
     /// The browser or the app went away, so there is nothing to retry with.
     pub(crate) broke_off: bool,
     pub(crate) duration_ms: u64,

@@ -1,5 +1,6 @@
 //! The verdict: a pure function of the plan, the findings, what people decided, and the evidence.
 
+mod coverage;
 #[cfg(test)]
 mod tests;
 
@@ -104,6 +105,7 @@ impl Gate<'_> {
                 format!("{} failed before passing, which the policy does not allow", some_of(&flaky, 3)),
             ));
         }
+        open.extend(self.shortfall(results).map(|reason| (Need::Fix, reason)));
         if self.plan.qa_needed {
             open.extend(self.blocking_gap().map(|gap| (Need::Answers, gap)));
             if !self.is_approved() {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::evidence::{
-    self, Failure, FailureKind, FileCoverage, REPORT_FILE, RESULTS_FILE, Results, Status, WorkflowResult,
+    self, Failure, FailureKind, REPORT_FILE, RESULTS_FILE, Results, Status, WorkflowResult,
 };
 use crate::ledger::RunKey;
 use crate::plan::{Plan, Workflow};
@@ -21,7 +21,6 @@ pub(super) struct Evidence {
     pub(super) workflows: Vec<WorkflowResult>,
     /// By workflow id.
     pub(super) replays: BTreeMap<String, String>,
-    pub(super) coverage: Vec<FileCoverage>,
     pub(super) external_urls: BTreeSet<String>,
     /// The commits that the evidence says it is about.
     pub(super) commits: BTreeSet<String>,
@@ -49,7 +48,6 @@ impl Evidence {
         };
         evidence.problems.extend(parts.is_empty().then(|| "the evidence is missing".to_owned()));
         evidence.problems.extend(missing_shard(&parts));
-        let mut lines = BTreeMap::new();
         for dir in &parts {
             let Some(results) = evidence.accept(dir, key) else { continue };
             for (index, workflow) in plan.workflows.iter().enumerate() {
@@ -57,10 +55,8 @@ impl Evidence {
                     evidence.add(index, workflow, claimed, &dir.join(&workflow.dir));
                 }
             }
-            add_coverage(&mut lines, results.coverage);
             evidence.external_urls.extend(results.external_urls);
         }
-        evidence.coverage = lines.into_iter().map(file_coverage).collect();
 
         let with_status = |status| evidence.workflows.iter().filter(move |result| result.status == status);
         let unrun = Vec::from_iter(with_status(Status::NotRun).map(|result| format!("`{}`", result.id)));
@@ -152,33 +148,4 @@ fn missing_shard(parts: &[PathBuf]) -> Option<String> {
 fn read_text(path: &Path, limit: u64) -> Option<String> {
     path.symlink_metadata().ok().filter(|file| file.is_file() && file.len() <= limit)?;
     Some(text::decode(&std::fs::read(path).ok()?).into_owned())
-}
-
-/// What the shards know of a line: the later variant wins.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Line {
-    Unobserved,
-    NotRun,
-    Ran,
-}
-
-fn add_coverage(known: &mut BTreeMap<String, BTreeMap<usize, Line>>, files: Vec<FileCoverage>) {
-    for FileCoverage { path, ran, not_run, unobserved } in files {
-        let lines = known.entry(path).or_default();
-        for (numbers, state) in [(ran, Line::Ran), (not_run, Line::NotRun), (unobserved, Line::Unobserved)] {
-            for number in numbers {
-                lines.entry(number).and_modify(|line| *line = state.max(*line)).or_insert(state);
-            }
-        }
-    }
-}
-
-fn file_coverage((path, lines): (String, BTreeMap<usize, Line>)) -> FileCoverage {
-    let with = |state| lines.iter().filter(|(_, line)| **line == state).map(|(number, _)| *number).collect();
-    FileCoverage {
-        path,
-        ran: with(Line::Ran),
-        not_run: with(Line::NotRun),
-        unobserved: with(Line::Unobserved),
-    }
 }

@@ -113,7 +113,6 @@ fn judge(
         mark_flaky(&mut evidence.workflows, failure.description.as_deref().unwrap_or_default());
     }
     let mut results = review.results(evidence.workflows);
-    results.coverage = evidence.coverage;
     for url in evidence.external_urls {
         results.external_urls.extend((!results.external_urls.contains(&url)).then_some(url));
     }

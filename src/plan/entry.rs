@@ -67,7 +67,7 @@ impl Draft<'_> {
 
 impl PlannedApp {
     /// The page that a router would show for an entry: the most literal of those that match.
-    pub(super) fn page_at(&self, entry: &str) -> Option<&str> {
+    pub(crate) fn page_at(&self, entry: &str) -> Option<&str> {
         let path = route::path_of(entry);
         let path = self.base_path.as_deref().and_then(|base| route::below(base, path)).unwrap_or(path);
         let as_file = format!("{}.html", path.trim_end_matches('/'));

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use url::Url;
 
 use super::address::{self, Address};
+use super::coverage::NodeProcesses;
 use super::environment::{Environment, unset_secret};
 use super::static_site::StaticSite;
 use super::{Event, Progress, Recording};
@@ -33,6 +34,8 @@ pub(super) struct RunningApp<'a> {
     pub(super) secrets: BTreeMap<String, String>,
     pub(super) environment: Environment,
     server: Server,
+    /// Where its Node processes say what they ran.
+    pub(super) node: Option<NodeProcesses>,
     needs_teardown: bool,
     progress: Progress<'a>,
     _run_dir: tempfile::TempDir,
@@ -53,7 +56,12 @@ enum Server {
 
 impl<'a> RunningApp<'a> {
     /// `tree` is where the revision's files are.
-    pub(super) fn start(recording: &Recording<'a>, planned: &'a PlannedApp, tree: &Path) -> Result<Self> {
+    pub(super) fn start(
+        recording: &Recording<'a>,
+        planned: &'a PlannedApp,
+        tree: &Path,
+        is_observed: bool,
+    ) -> Result<Self> {
         let config = &planned.config;
         let from_files = Environment::from_files(config, recording.repo.root().ok(), recording.progress)?;
         let declared_url =
@@ -81,6 +89,9 @@ impl<'a> RunningApp<'a> {
             secrets: recording.secrets.iter().filter_map(is_set).collect(),
             environment,
             server: Server::External,
+            node: (is_observed && external.is_none() && config.static_dir.is_none())
+                .then(NodeProcesses::new)
+                .transpose()?,
             needs_teardown: recording.base_url.is_none(),
             progress: recording.progress,
             _run_dir: run_dir,
@@ -150,6 +161,7 @@ impl<'a> RunningApp<'a> {
         (self.progress)(Event::Doing(format!("start: {line} (port {port})")));
         let log = tempfile::NamedTempFile::new()?;
         let mut command = self.shell(line);
+        self.node.iter().for_each(|node| node.attach(&mut command));
         command.stdin(Stdio::null()).stdout(log.as_file().try_clone()?).stderr(log.as_file().try_clone()?);
         Ok(Server::Child { group: Mutex::new(Group::spawn(&mut command)?), log, port })
     }
@@ -198,6 +210,10 @@ impl<'a> RunningApp<'a> {
                 "in {MAP_FILE}, make `start` listen on $PORT (or set `port:`), or raise `start_timeout`"
             )),
         })
+    }
+
+    pub(super) fn is_static(&self) -> bool {
+        matches!(self.server, Server::Static { .. })
     }
 
     /// How the app's process ended, if it has.
@@ -302,7 +318,7 @@ fn refuse_held(port: u16) -> Result<()> {
         .hint(format!("stop that program, or remove `port:` from {MAP_FILE} and start the app on $PORT")))
 }
 
-fn status_of(url: &Url, timeout: Duration) -> Result<u16, ureq::Error> {
+pub(super) fn http_agent(url: &Url, timeout: Duration) -> ureq::Agent {
     // It fails only if it has been done before.
     let _ = rustls::crypto::ring::default_provider().install_default();
     let mut config = ureq::Agent::config_builder()
@@ -312,6 +328,10 @@ fn status_of(url: &Url, timeout: Duration) -> Result<u16, ureq::Error> {
     if matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
         config = config.proxy(None);
     }
-    let response = config.build().new_agent().get(url.as_str()).header("accept", "text/html, */*").call()?;
+    config.build().new_agent()
+}
+
+fn status_of(url: &Url, timeout: Duration) -> Result<u16, ureq::Error> {
+    let response = http_agent(url, timeout).get(url.as_str()).header("accept", "text/html, */*").call()?;
     Ok(response.status().as_u16())
 }

@@ -39,6 +39,8 @@ pub(crate) struct Job {
     /// The entry's pattern, if some of its parameters came from `provide`: a replay must fill them in afresh.
     pub(crate) entry_template: Option<String>,
     pub(crate) timeout: Duration,
+    /// Where to send what the pages ran, if that is wanted.
+    pub(crate) counts: Option<std::sync::mpsc::Sender<crate::browser::PageCounts>>,
     /// An empty folder for the evidence.
     pub(crate) dir: PathBuf,
 }

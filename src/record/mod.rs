@@ -4,6 +4,7 @@ mod address;
 mod app;
 mod base;
 mod command;
+mod coverage;
 mod environment;
 mod export;
 mod head;
@@ -16,6 +17,7 @@ pub(crate) mod workflow;
 
 use std::path::Path;
 
+pub(crate) use coverage::map_patch;
 pub(crate) use environment::check_secrets;
 pub(crate) use export::Export;
 pub(crate) use job::Job;
@@ -32,11 +34,13 @@ pub(crate) struct Recording<'a> {
     pub(crate) plan: &'a Plan,
     /// With all that they need, most urgent first.
     pub(crate) workflows: Vec<&'a Workflow>,
+    pub(crate) policy: &'a crate::config::Policy,
     pub(crate) repo: &'a Repo,
     pub(crate) home: &'a Home,
     pub(crate) head: &'a Snapshot,
     /// The revision to compare with, and its name.
     pub(crate) base: Option<(&'a Snapshot, &'a str)>,
+    pub(crate) changes: &'a [crate::git::Change],
     /// Whether a run may rewrite a file.
     pub(crate) is_regenerated: &'a (dyn Fn(&str) -> bool + Sync),
     pub(crate) secrets: &'a [String],

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::app::RunningApp;
+use super::coverage::{Observation, Observer};
 use super::workflow::{Handover, Recorder};
 use super::{Export, Job, Recording, command};
 use crate::config::route;
@@ -20,6 +21,7 @@ pub(super) struct Stage<'a> {
     recorder: Option<&'a Recorder>,
     /// Declared first, so that the apps end before their folder is released.
     apps: Vec<RunningApp<'a>>,
+    observer: Option<Observer<'a>>,
     tree: std::path::PathBuf,
     _export: Option<Export>,
 }
@@ -63,9 +65,11 @@ impl<'a> Stage<'a> {
             Some(export) => export.dir.clone(),
             None => recording.repo.root()?.to_owned(),
         };
-        let apps =
-            planned.into_iter().map(|app| RunningApp::start(recording, app, &tree)).collect::<Result<_>>()?;
-        Ok(Self { recording, recorder, apps, tree, _export: export })
+        let is_head = std::ptr::eq(revision, recording.head);
+        let observer = if is_head { Observer::new(recording, &tree)? } else { None };
+        let start = |app| RunningApp::start(recording, app, &tree, observer.is_some());
+        let apps = planned.into_iter().map(start).collect::<Result<_>>()?;
+        Ok(Self { recording, recorder, apps, observer, tree, _export: export })
     }
 
     pub(super) fn app(&self, workflow: &Workflow) -> &RunningApp<'a> {
@@ -86,10 +90,12 @@ impl<'a> Stage<'a> {
         process::check_interrupt()?;
         fs_err::create_dir_all(dir)?;
         let app = self.app(workflow);
+        let observation = self.observer.as_ref().map(|observer| observer.begin(app, workflow));
         let (mut attempt, baton) = match (&workflow.command, self.recorder) {
             (Some(line), _) => (command::run(app, line, workflow, &self.tree, dir)?, Baton::default()),
             (None, Some(recorder)) => match self.job(workflow, needed, dir) {
                 Ok(job) => {
+                    let job = Job { counts: observation.as_ref().map(Observation::page_counts), ..job };
                     let (attempt, handover) = recorder.attempt(&job, on_step);
                     (attempt, Baton { job: Some(job), handover })
                 }
@@ -99,6 +105,7 @@ impl<'a> Stage<'a> {
         };
         // An interrupted attempt says nothing about the code.
         process::check_interrupt()?;
+        observation.map(|observation| observation.end(&mut attempt, dir)).transpose()?;
         if let Some(death) = app.death() {
             let log = death.notes.iter().flat_map(|note| note.lines()).map(str::to_owned).collect();
             attempt.failures.insert(0, Failure { log, ..Failure::new(FailureKind::BrokeOff, death.message) });
@@ -157,6 +164,7 @@ impl<'a> Stage<'a> {
             handover: needed.handover,
             needs: needed.job.map(Box::new),
             timeout: workflow.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            counts: None,
             dir: dir.to_owned(),
         })
     }

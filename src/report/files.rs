@@ -28,6 +28,9 @@ pub(crate) struct Diff<'a> {
 pub(crate) fn write(dir: &Path, results: &Results, context: &Context) -> Result<()> {
     fs_err::write(dir.join("junit.xml"), junit::render(results)?)?;
     fs_err::write(dir.join(REPORT_FILE), html::render(dir, results, context)?)?;
+    if !results.coverage.is_empty() {
+        fs_err::write(dir.join(crate::evidence::LCOV_FILE), super::coverage::lcov(results))?;
+    }
     let unfinished = dir.join(format!("{RESULTS_FILE}.part"));
     writeln!(fs_err::File::create(&unfinished)?, "{}", serde_json::to_string_pretty(results)?)?;
     Ok(fs_err::rename(unfinished, dir.join(RESULTS_FILE))?)

@@ -1,5 +1,6 @@
 //! Plans, findings and results, as text for people and for other programs.
 
+mod coverage;
 mod files;
 pub(crate) mod findings;
 mod html;

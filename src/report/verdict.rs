@@ -51,6 +51,7 @@ pub(crate) fn render(results: &Results, plan: &Plan) -> String {
             format!("{}  {}: {}", priority(page.priority), printable(&page.pattern), printable(&page.reason))
         }),
     );
+    shown += &super::coverage::render(results);
 
     let (style, word) = match results.verdict {
         Verdict::Pass => (GOOD, "pass"),

@@ -25,3 +25,12 @@ pub(crate) fn comparison_with_base(result: &WorkflowResult, base: &str) -> Strin
 pub(crate) fn seconds(milliseconds: u64) -> String {
     format!("{:.1} s", milliseconds as f64 / 1000.0)
 }
+
+/// As in "3–5, 9".
+pub(crate) fn spans(lines: &[usize]) -> String {
+    let span = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}–{last}"),
+        _ => run[0].to_string(),
+    };
+    crate::text::some_of(&Vec::from_iter(lines.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(span)), 12)
+}

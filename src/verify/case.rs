@@ -120,6 +120,7 @@ impl Case {
             approval: consent.approval.clone(),
             waiver: consent.waiver.clone(),
             left_out: self.plan.left_out.clone(),
+            coverage: gate.coverage(&workflows),
             workflows,
             ..Results::default()
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Case;
 use crate::error::{Error, Result};
-use crate::evidence::{REPORT_FILE, RESULTS_FILE};
+use crate::evidence::{LCOV_FILE, MAP_PATCH_FILE, REPORT_FILE, RESULTS_FILE};
 
 /// Lists the workflow folders that diffproof made.
 const OWNED_LIST: &str = ".diffproof";
@@ -55,7 +55,7 @@ impl OutDir {
             ))
             .hint("name an empty folder with `--out`"));
         }
-        for file in [RESULTS_FILE, REPORT_FILE, "junit.xml"]
+        for file in [RESULTS_FILE, REPORT_FILE, LCOV_FILE, MAP_PATCH_FILE, "junit.xml"]
             .map(|name| self.path.join(name))
             .iter()
             .filter(|file| file.exists())

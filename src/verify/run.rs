@@ -159,6 +159,12 @@ impl Session<'_> {
             locks: Some(&case.locks),
             diff: Some(report::Diff { base, head, changes }),
         };
+        let map = head.read(crate::config::MAP_FILE)?.and_then(|bytes| String::from_utf8(bytes).ok());
+        if let Some(patch) =
+            map.and_then(|map| crate::record::map_patch(&map, &case.plan, &results.workflows, &out.path))
+        {
+            fs_err::write(out.path.join(evidence::MAP_PATCH_FILE), patch)?;
+        }
         report::write(&out.path, &results, &context)?;
         ledger.seal_run(run, &evidence::digest_of(&out.path.join(RESULTS_FILE)).unwrap_or_default())?;
         ledger.summarise(&out.path, &results)?;
@@ -213,11 +219,13 @@ impl Session<'_> {
         Recording {
             plan: &self.case.plan,
             workflows,
+            policy: &settings.policy,
             repo,
             home,
             head,
             // With no diff, the base would excuse every error.
             base: (!self.case.replays_all).then_some((base, base_name)),
+            changes: &self.case.comparison.changes,
             is_regenerated: &|path| settings.map.is_regenerated(path),
             secrets: &settings.map.secrets,
             allow: &settings.allow,

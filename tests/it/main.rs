@@ -2,6 +2,7 @@
 
 mod agent;
 mod browser;
+mod coverage;
 mod gate;
 mod github;
 mod hooks;

@@ -65,6 +65,8 @@ pub(crate) struct Setup {
 pub(crate) struct Recording {
     setup: Setup,
     pub(crate) mask: Rc<RefCell<Mask>>,
+    /// Set before a context is watched, it counts what that context runs.
+    pub(crate) coverage: RefCell<Option<Rc<super::Coverage>>>,
     started: Instant,
     started_at: jiff::Timestamp,
     /// How long it had run before it was resumed.
@@ -91,6 +93,7 @@ impl Recording {
         let recording = Rc::new(Self {
             setup,
             mask: Rc::new(mask.into()),
+            coverage: RefCell::default(),
             started: Instant::now(),
             started_at: jiff::Timestamp::now(),
             earlier_ms: Cell::new(0.0),
@@ -119,6 +122,7 @@ impl Recording {
 
     pub(crate) async fn watch(self: &Rc<Self>, context: &Rc<Context>) -> Outcome<()> {
         context.listen(Rc::<Self>::downgrade(self));
+        self.coverage.borrow().iter().for_each(|coverage| coverage.watch(context));
         self.contexts.borrow_mut().push(context.clone());
         context.add_script(TIMERS.clone(), false).await
     }

@@ -59,6 +59,7 @@ async fn record(
         Setup { title, dir, spool: Spool::open(spool.path())?, allow, video: true, on_step },
         mask,
     );
+    recording.coverage.replace(job.counts.as_ref().map(|_| Rc::default()));
 
     let app = AppAccess {
         base_url: Some(job.base_url.clone()),
@@ -76,6 +77,9 @@ async fn record(
     recording.abandon_steps(0).await;
     // Taken now, so that what the page does while the files are written is not held against it.
     let mut attempt = recording.attempt();
+    if let Some((coverage, counts)) = recording.coverage.take().zip(job.counts.as_ref()) {
+        let _ = counts.send(coverage.finish().await);
+    }
     let Workflow { stage, mut handover, sightings, .. } = workflow;
     let written = recording.finish().await;
     if !browser.is_alive() {

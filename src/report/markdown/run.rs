@@ -6,8 +6,9 @@ use super::escape::{block, code, sentence, text};
 use super::page::Page;
 use super::plan::name;
 use crate::evidence::{FileCoverage, Proof, Results, Status, WorkflowResult};
+use crate::report::wording::spans;
 use crate::report::wording::{comparison_with_base, seconds, status_word};
-use crate::text::{count, shorten, some_of};
+use crate::text::{count, shorten};
 
 const MAX_FAILURES: usize = 3;
 const MAX_LOG_LINES: usize = 6;
@@ -89,15 +90,6 @@ pub(super) fn coverage(page: &mut Page, results: &Results) {
     };
     let rows = files.iter().filter(|file| !file.not_run.is_empty() || !file.unobserved.is_empty()).map(row);
     page.section("| File | Did not run | Could not be observed |\n|---|---|---|\n", rows, 6);
-}
-
-/// As in "3–5, 9".
-fn spans(lines: &[usize]) -> String {
-    let span = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}–{last}"),
-        _ => run[0].to_string(),
-    };
-    some_of(&Vec::from_iter(lines.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(span)), 12)
 }
 
 pub(super) fn replays(page: &mut Page, results: &Results, scripts: &BTreeMap<String, String>) {

@@ -128,7 +128,9 @@ fn shards_are_merged_and_a_missing_one_fails() {
         [(1, lines(json!([1]), json!([2, 3, 4, 7]))), (2, lines(json!([2]), json!([1, 3, 4, 7])))]
     {
         edit_results(&pull.evidence().join(format!("shard-{shard}-of-2")), |results| {
-            results["coverage"] = coverage
+            for workflow in results["workflows"].as_array_mut().unwrap() {
+                workflow["coverage"] = coverage.clone();
+            }
         });
     }
     pull.run(["publish"]).exits(0).says("::warning file=a.js,line=3,");
