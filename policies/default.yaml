@@ -25,6 +25,10 @@ coverage: true # find out which of them ran
 min_coverage: 0 # the percentage that must, of those that can be observed
 untouched_p0_fails: false # a P0 workflow that ran none of its changed lines
 
+# Comparing with the base
+compare_passing: true # false: run only the workflows that fail on the base
+differences_block: [] # any of outline, pixels, requests, console and layout: such a difference needs `waive`
+
 # Hooks and pull requests
 pre_push: gate # or `locks`, to check only those
 author_may_approve: true # the author of a pull request

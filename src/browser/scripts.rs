@@ -20,6 +20,7 @@ pub(super) static INJECTED: LazyLock<String> = LazyLock::new(|| {
         include_str!("injected/actions.js"),
         include_str!("injected/snapshot.js"),
         include_str!("injected/health.js"),
+        include_str!("injected/pose.js"),
         include_str!("injected/main.js"),
     ])
 });

@@ -28,10 +28,17 @@ pub(crate) struct Health {
     /// First-party requests that never ended.
     #[serde(skip)]
     pub(crate) unanswered: Vec<String>,
+    /// It came to rest, and the wait did not merely run out.
+    #[serde(skip)]
+    pub(crate) is_still: bool,
 }
 
 impl Page {
     pub(crate) async fn settle(self: &Rc<Self>, log: &CallLog) -> Outcome<Health> {
+        self.settle_within(STUCK, log).await
+    }
+
+    pub(crate) async fn settle_within(self: &Rc<Self>, limit: Duration, log: &CallLog) -> Outcome<Health> {
         let (started, frame) = (Instant::now(), self.main_frame());
         let is_own = |request: &Request| self.context.hosts().is_first_party(&request.url);
         loop {
@@ -53,7 +60,8 @@ impl Page {
                 () if quiet_for < QUIET || timers > 0 || health.blank => RESTLESS,
                 () => Duration::ZERO,
             };
-            if started.elapsed() >= patience {
+            if started.elapsed() >= patience.min(limit) {
+                health.is_still = patience.is_zero();
                 let network = self.network.borrow();
                 let stuck = network
                     .under_way

@@ -76,7 +76,11 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
         Action::End { id, out, stop_daemon } => {
             let client = Client::new(&home)?;
             client.ask_if_running(&Request::CloseSession(Journal::load(&home, &id)?.id))?;
-            let results = daemon::conclude(&mut Journal::load(&home, &id)?, out.as_deref())?;
+            let mut journal = Journal::load(&home, &id)?;
+            let results = daemon::conclude(&mut journal, out.as_deref())?;
+            let ledger = crate::ledger::Ledger::open(&home)?;
+            ledger.list(&journal.evidence_dir(), true, None)?;
+            ledger.summarise(&journal.evidence_dir(), &results)?;
             if stop_daemon {
                 client.stop()?;
             }

@@ -27,6 +27,9 @@ pub(crate) struct Map {
     pub(crate) generated: Globs,
     #[serde(deserialize_with = "values::list")]
     pub(crate) allow: Vec<Allow>,
+    /// CSS selectors of what changes by itself, and is left out when pages are compared with the base.
+    #[serde(deserialize_with = "values::list")]
+    pub(crate) masks: Vec<String>,
     pub(crate) tests: Option<Tests>,
     #[serde(deserialize_with = "values::list")]
     pub(crate) workflows: Vec<Workflow>,

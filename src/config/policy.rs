@@ -43,6 +43,10 @@ pub(crate) struct Policy {
     pub(crate) min_coverage: u8,
     pub(crate) untouched_p0_fails: bool,
 
+    pub(crate) compare_passing: bool,
+    #[serde(deserialize_with = "values::list")]
+    pub(crate) differences_block: Vec<DifferenceKind>,
+
     pub(crate) pre_push: PrePush,
     pub(crate) author_may_approve: bool,
     pub(crate) require_code_owner: bool,

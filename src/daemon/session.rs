@@ -38,6 +38,7 @@ impl Session {
             spool: Spool::open(&journal.spool_dir())?,
             allow: journal.allow.clone(),
             video: journal.video,
+            photographer: None,
             on_step: Box::new(|_| {}),
         };
         let recording = Recording::new(setup, Mask::new(&app.secrets));

@@ -5,7 +5,7 @@ mod coverage;
 mod tests;
 
 use crate::config::{Policy, Priority};
-use crate::evidence::{Signoff, Status, Verdict, WorkflowResult};
+use crate::evidence::{Differences, Signoff, Status, Verdict, WorkflowResult};
 use crate::plan::{Cause, Plan};
 use crate::text::{count, some_of};
 
@@ -49,6 +49,8 @@ pub(crate) enum Need {
     Answers,
     Approval,
     Recording,
+    /// A person who accepts the differences from the base, by a waiver.
+    Review,
 }
 
 impl Gate<'_> {
@@ -122,6 +124,7 @@ impl Gate<'_> {
                     format!("{} not run yet: {}", count(not_run.len(), "workflow"), some_of(&not_run, 3)),
                 ));
             }
+            open.extend(self.blocking_differences(results).map(|differing| (Need::Review, differing)));
         }
         let is_proved = open.is_empty() && self.unprovable().is_none();
         if self.consent.waiver.is_some() {
@@ -169,6 +172,14 @@ impl Gate<'_> {
             }
             _ => None,
         }
+    }
+
+    fn blocking_differences(&self, results: &[WorkflowResult]) -> Option<String> {
+        let blocks = |found: &Differences| self.policy.differences_block.iter().any(|kind| found.has(*kind));
+        let differing = results.iter().filter(|result| result.differences.as_ref().is_some_and(blocks));
+        let ids: Vec<String> = differing.map(|result| format!("`{}`", result.id)).collect();
+        (!ids.is_empty())
+            .then(|| format!("the policy wants a person to accept the differences in {}", some_of(&ids, 3)))
     }
 
     fn blocking_gap(&self) -> Option<String> {

@@ -105,9 +105,13 @@ impl Ledger {
         let (repo, branch) = (place.map(|place| &place.repo), place.and_then(|place| place.branch.as_ref()));
         self.with(|connection| {
             let transaction = connection.transaction()?;
-            transaction.execute("UPDATE catalogue SET dir = NULL WHERE dir = ?", [&dir])?;
+            // A folder that diffproof chose holds one recording for good, though a session may be ended twice.
             transaction.execute(
-                "INSERT INTO catalogue (dir, managed, repo, branch, at) VALUES (?, ?, ?, ?, ?)",
+                "UPDATE catalogue SET dir = NULL WHERE dir = ? AND NOT ?",
+                params![dir, is_managed],
+            )?;
+            transaction.execute(
+                "INSERT OR IGNORE INTO catalogue (dir, managed, repo, branch, at) VALUES (?, ?, ?, ?, ?)",
                 params![dir, is_managed, repo, branch, now()],
             )?;
             transaction.commit()

@@ -44,7 +44,7 @@ impl Subject {
         let removed = plan.removed_pages().map(|page| format!("{} {} (removed)", page.app, page.pattern));
         let scope = Scope {
             policy: digest::of(&(settings.policy.differences(), &settings.allow)),
-            map: digest::of(&(&map.secrets, &map.generated)),
+            map: digest::of(&(&map.secrets, &map.generated, &map.masks)),
             apps: plan.apps.iter().map(|app| (app.config.root.clone(), digest::of(&app.config))).collect(),
             workflows: workflows.collect(),
             questions: plan.questions.iter().map(|question| question.text.clone()).collect(),
@@ -99,7 +99,7 @@ impl Subject {
         said.extend(edited_apps.map(|(root, ..)| format!("the app at {root} is set up differently")));
         let others = [
             (before.policy != after.policy, "the policy changed"),
-            (before.map != after.map, "the map's `secrets` or `generated` changed"),
+            (before.map != after.map, "the map's `secrets`, `generated` or `masks` changed"),
             (before.questions != after.questions, "the questions changed"),
             (before.not_entered != after.not_entered, "other pages are left out"),
             (said.is_empty() && earlier.priorities != self.priorities, "the priorities changed"),

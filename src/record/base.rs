@@ -1,10 +1,12 @@
-//! Running failed workflows on the base, to tell this change's faults from older ones.
+//! Running workflows on the base: to tell this change's faults from older ones, and to see what it changed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
+use super::differences::{self, BaseRun, Cache, Side};
 use super::head::Unsettled;
-use super::stage::{Baton, Stage};
+use super::stage::{Baton, Extras, Stage};
 use super::workflow::Recorder;
 use super::{Event, Recording, schedule};
 use crate::error::{Kind, Result};
@@ -12,78 +14,133 @@ use crate::evidence::{Attempt, BaseOutcome, Failure, FailureKind, OnBase, Workfl
 use crate::git::Snapshot;
 use crate::plan::Workflow;
 
-/// By workflow: its attempt, and the origin of the base's app.
-type Attempts = HashMap<String, (Attempt, String)>;
+struct Base<'a> {
+    recording: &'a Recording<'a>,
+    recorder: Option<&'a Recorder>,
+    revision: &'a Snapshot,
+    cache: Cache<'a>,
+    /// By workflow.
+    runs: Mutex<HashMap<String, BaseRun>>,
+}
 
-/// Settles each failure, and gives notes on what could not be compared.
+/// A workflow to run on the base, and whether it failed on the head.
+type Wanted<'a> = (&'a Workflow, bool);
+
+impl Recording<'_> {
+    pub(super) fn can_run_on_base(&self, workflow: &Workflow) -> bool {
+        let is_started_here =
+            |root: &str| self.plan.apps.iter().any(|app| app.config.root == root && app.config.url.is_none());
+        self.base.is_some()
+            && self.base_url.is_none()
+            && self.plan.with_needs(workflow).all(|step| step.repeatable && is_started_here(&step.app))
+    }
+
+    /// A command shows diffproof no page. A policy cannot block on differences and not look for them.
+    pub(super) fn compares_when_passing(&self, workflow: &Workflow) -> bool {
+        (self.policy.compare_passing || !self.policy.differences_block.is_empty())
+            && workflow.command.is_none()
+            && self.can_run_on_base(workflow)
+    }
+
+    fn base_dir(&self, folder: &str) -> PathBuf {
+        self.out.join(folder).join(WorkflowResult::BASE_DIR)
+    }
+}
+
+/// Settles each result, and gives notes on what could not be compared.
 pub(super) fn settle<'a>(
     recording: &'a Recording<'a>,
     recorder: Option<&'a Recorder>,
     unsettled: Vec<Unsettled>,
 ) -> Result<Vec<String>> {
-    let is_compared = |workflow: &Workflow| {
-        unsettled.iter().any(|failed| failed.result.id == workflow.id) && can_run_on_base(recording, workflow)
+    let wanted = |head: &Unsettled| {
+        let workflow = recording.plan.workflow(&head.result.id)?;
+        recording.can_run_on_base(workflow).then_some((workflow, !head.result.attempt.passed()))
     };
-    let compared: Vec<&Workflow> =
-        recording.workflows.iter().copied().filter(|workflow| is_compared(workflow)).collect();
-    let mut notes = Vec::new();
-    let mut on_base = Attempts::new();
-    if let Some((base, name)) = recording.base.filter(|_| !compared.is_empty()) {
-        (recording.progress)(Event::Doing(format!("compare: running the same on {name}")));
-        match record(recording, recorder, base, &compared) {
-            Ok(attempts) => on_base = attempts,
+    let wanted: Vec<Wanted> = unsettled.iter().filter_map(wanted).collect();
+    let mut notes = BTreeSet::new();
+    let mut runs = HashMap::new();
+    if let Some((revision, name)) = recording.base.filter(|_| !wanted.is_empty()) {
+        let cache = Cache::new(recording, revision);
+        let base = Base { recording, recorder, revision, cache, runs: Mutex::default() };
+        match base.obtain(wanted, name) {
             Err(error) if error.kind == Kind::Interrupted => return Err(error),
-            Err(error) => notes.push(format!("Nothing could be compared with {name}: {error}")),
+            Err(error) => drop(notes.insert(format!("Nothing could be compared with {name}: {error}"))),
+            Ok(()) => {}
         }
+        runs = base.runs.into_inner().unwrap_or_else(PoisonError::into_inner);
     }
     for Unsettled { mut result, origin } in unsettled {
-        if let Some((base, base_origin)) = on_base.remove(&result.id).filter(|(base, _)| !base.broke_off) {
-            compare(&mut result, &origin, base, &base_origin);
+        let dir = recording.out.join(&result.dir);
+        match runs.remove(&result.id) {
+            Some(run) if run.attempt.broke_off => {
+                notes.insert(format!("`{}` broke off on the base, so it was not compared.", result.id));
+            }
+            Some(BaseRun { attempt, origin: base_origin }) => {
+                result.differences = differences::between(
+                    &Side { attempt: &attempt, dir: &recording.base_dir(&result.dir), origin: &base_origin },
+                    &Side { attempt: &result.attempt, dir: &dir, origin: &origin },
+                );
+                compare(&mut result, &origin, attempt, &base_origin);
+            }
+            None => {}
         }
+        let bad_masks = differences::bad_masks(&dir).into_iter();
+        notes.extend(
+            bad_masks.map(|mask| format!("The mask `{mask}` is not a CSS selector, and hides nothing.")),
+        );
         recording.settle(&mut result)?;
     }
-    Ok(notes)
+    Ok(notes.into_iter().collect())
 }
 
-fn can_run_on_base(recording: &Recording, workflow: &Workflow) -> bool {
-    let is_started_here = |root: &str| {
-        recording.plan.apps.iter().any(|app| app.config.root == root && app.config.url.is_none())
-    };
-    recording.base_url.is_none()
-        && recording.plan.with_needs(workflow).all(|step| step.repeatable && is_started_here(&step.app))
-}
+impl Base<'_> {
+    /// From the cache where the head passed, and otherwise by running.
+    fn obtain(&self, mut wanted: Vec<Wanted>, name: &str) -> Result<()> {
+        wanted.retain(|(workflow, failed)| {
+            let dir = self.recording.base_dir(&workflow.dir);
+            let kept = if *failed { None } else { self.cache.restore(workflow, &dir) };
+            kept.map(|run| self.note(workflow, run)).is_none()
+        });
+        if wanted.is_empty() {
+            return Ok(());
+        }
+        (self.recording.progress)(Event::Doing(format!("compare: running the same on {name}")));
+        self.record(&wanted)
+    }
 
-fn record<'a>(
-    recording: &'a Recording<'a>,
-    recorder: Option<&'a Recorder>,
-    base: &Snapshot,
-    compared: &[&Workflow],
-) -> Result<Attempts> {
-    let is_needed = |workflow: &&Workflow| {
-        compared
-            .iter()
-            .flat_map(|wanted| recording.plan.with_needs(wanted))
-            .any(|step| step.id == workflow.id)
-    };
-    let workflows: Vec<&Workflow> = recording.workflows.iter().copied().filter(is_needed).collect();
-    let stage = Stage::start(recording, recorder, base, &workflows)?;
-    let scratch = tempfile::tempdir()?;
-    let attempts = Mutex::new(Attempts::new());
-    schedule::each(&workflows, recording.jobs, |workflow, needed: Option<Option<Baton>>| {
-        let Some(needed) = needed.unwrap_or(Some(Baton::default())) else { return Ok(None) };
-        let is_compared = compared.iter().any(|wanted| wanted.id == workflow.id);
-        let dir = if is_compared { recording.out } else { scratch.path() }
-            .join(&workflow.dir)
-            .join(WorkflowResult::BASE_DIR);
-        let (attempt, baton) = stage.attempt(workflow, needed, &dir, &|_| {})?;
-        let origin = stage.app(workflow).address.base.authority().to_owned();
-        attempts
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(workflow.id.clone(), (attempt, origin));
-        Ok(baton)
-    })?;
-    Ok(attempts.into_inner().unwrap_or_else(PoisonError::into_inner))
+    fn note(&self, workflow: &Workflow, run: BaseRun) {
+        self.runs.lock().unwrap_or_else(PoisonError::into_inner).insert(workflow.id.clone(), run);
+    }
+
+    fn record(&self, wanted: &[Wanted]) -> Result<()> {
+        let Self { recording, recorder, revision, .. } = *self;
+        let is_needed = |workflow: &&Workflow| {
+            let mut chains = wanted.iter().flat_map(|(wanted, _)| recording.plan.with_needs(wanted));
+            chains.any(|step| step.id == workflow.id)
+        };
+        let workflows: Vec<&Workflow> = recording.workflows.iter().copied().filter(is_needed).collect();
+        let stage = Stage::start(recording, recorder, revision, &workflows)?;
+        let scratch = tempfile::tempdir()?;
+        schedule::each(&workflows, recording.jobs, |workflow, needed: Option<Option<Baton>>| {
+            let Some(needed) = needed.unwrap_or(Some(Baton::default())) else { return Ok(None) };
+            let Some((_, failed)) = wanted.iter().find(|(wanted, _)| wanted.id == workflow.id) else {
+                let (dir, bare) = (scratch.path().join(&workflow.dir), Extras { views: false, video: false });
+                return Ok(stage.attempt(workflow, needed, &dir, bare, &|_| {})?.1);
+            };
+            let (dir, extras) = (recording.base_dir(&workflow.dir), Extras { views: true, video: *failed });
+            let (attempt, baton) = stage.attempt(workflow, needed, &dir, extras, &|_| {})?;
+            let run = BaseRun { attempt, origin: stage.app(workflow).address.base.authority().to_owned() };
+            if !run.attempt.broke_off
+                && workflow.command.is_none()
+                && let Err(error) = self.cache.keep(workflow, &run, &dir)
+            {
+                (recording.progress)(Event::Warning(format!("the base's run could not be cached: {error}")));
+            }
+            self.note(workflow, run);
+            Ok(baton)
+        })
+    }
 }
 
 /// A failure without what differs between two starts of one app.
@@ -93,6 +150,11 @@ fn signature(failure: &Failure, origin: &str) -> (FailureKind, String) {
 }
 
 fn compare(result: &mut WorkflowResult, origin: &str, base: Attempt, base_origin: &str) {
+    if result.attempt.passed() {
+        let outcome = if base.passed() { BaseOutcome::Passes } else { BaseOutcome::FailsDifferently };
+        result.on_base = Some(OnBase { outcome, attempt: base });
+        return;
+    }
     let old: Vec<_> = base.failures.iter().map(|failure| signature(failure, base_origin)).collect();
     let on_head: Vec<_> = result.attempt.failures.iter().map(|failure| signature(failure, origin)).collect();
     for attempt in std::iter::once(&mut result.attempt).chain(&mut result.first_attempt) {

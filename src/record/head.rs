@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::stage::{Baton, Stage};
+use super::stage::{Baton, Extras, Stage};
 use super::watch::Watch;
 use super::workflow::Recorder;
 use super::{Entry, Event, Recording, schedule};
@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::evidence::{Step, WorkflowResult};
 use crate::plan::Workflow;
 
-/// A failure that the base may still explain, and the origin of the app that it came from.
+/// A result that is still to be compared with the base, and the origin of the app that it came from.
 pub(super) struct Unsettled {
     pub(super) result: WorkflowResult,
     pub(super) origin: String,
@@ -50,8 +50,10 @@ impl Head<'_> {
         (self.recording.journal)(Entry::Started(workflow))?;
         let dir = self.recording.out.join(&workflow.dir);
         let on_step = |step: &Step| (self.recording.progress)(Event::Step(&workflow.id, step));
+        let is_compared = self.recording.compares_when_passing(workflow);
+        let mut extras = Extras { views: is_compared, video: true };
         let mut baton;
-        (result.attempt, baton) = self.stage.attempt(workflow, needed.clone(), &dir, &on_step)?;
+        (result.attempt, baton) = self.stage.attempt(workflow, needed.clone(), &dir, extras, &on_step)?;
 
         if !result.attempt.passed()
             && !result.attempt.broke_off
@@ -64,7 +66,8 @@ impl Head<'_> {
             let first_evidence = aside.path().join(WorkflowResult::FIRST_ATTEMPT_DIR);
             fs_err::rename(&dir, &first_evidence)?;
             let second;
-            (second, baton) = self.stage.attempt(workflow, needed, &dir, &on_step)?;
+            extras.views = self.recording.can_run_on_base(workflow);
+            (second, baton) = self.stage.attempt(workflow, needed, &dir, extras, &on_step)?;
             result.first_attempt = Some(std::mem::replace(&mut result.attempt, second));
             fs_err::rename(first_evidence, dir.join(WorkflowResult::FIRST_ATTEMPT_DIR))?;
         }
@@ -74,10 +77,14 @@ impl Head<'_> {
         }
         self.stopped.fetch_or(result.attempt.broke_off, Ordering::Relaxed);
 
-        if result.attempt.passed() || result.attempt.broke_off {
+        let awaits_base = !result.attempt.broke_off && (is_compared || !result.attempt.passed());
+        // Where differences only inform, a pass stands even if the run is killed before the comparison.
+        if !awaits_base || (result.attempt.passed() && self.recording.policy.differences_block.is_empty()) {
             self.recording.settle(&mut result)?;
         } else {
             (self.recording.journal)(Entry::Attempted(&result))?;
+        }
+        if awaits_base {
             let origin = self.stage.app(workflow).address.base.authority().to_owned();
             self.unsettled.lock().unwrap_or_else(PoisonError::into_inner).push(Unsettled { result, origin });
         }

@@ -38,6 +38,9 @@ pub(crate) struct Job {
     pub(crate) needs: Option<Box<Job>>,
     /// The entry's pattern, if some of its parameters came from `provide`: a replay must fill them in afresh.
     pub(crate) entry_template: Option<String>,
+    /// The masks to take views with, where the run will be compared with another.
+    pub(crate) views: Option<Vec<String>>,
+    pub(crate) video: bool,
     pub(crate) timeout: Duration,
     /// Where to send what the pages ran, if that is wanted.
     pub(crate) counts: Option<std::sync::mpsc::Sender<crate::browser::PageCounts>>,

@@ -5,6 +5,7 @@ mod app;
 mod base;
 mod command;
 mod coverage;
+mod differences;
 mod environment;
 mod export;
 mod head;
@@ -22,7 +23,7 @@ pub(crate) use environment::check_secrets;
 pub(crate) use export::Export;
 pub(crate) use job::Job;
 
-use crate::config::Allow;
+use crate::config::{Allow, Policy};
 use crate::error::Result;
 use crate::evidence::{Step, WorkflowResult};
 use crate::git::{Repo, Snapshot};
@@ -45,6 +46,8 @@ pub(crate) struct Recording<'a> {
     pub(crate) is_regenerated: &'a (dyn Fn(&str) -> bool + Sync),
     pub(crate) secrets: &'a [String],
     pub(crate) allow: &'a [Allow],
+    pub(crate) masks: &'a [String],
+    pub(crate) policy: &'a Policy,
     /// An app that is already running.
     pub(crate) base_url: Option<&'a url::Url>,
     pub(crate) jobs: usize,
@@ -95,6 +98,7 @@ impl Recording<'_> {
 
     fn settle(&self, result: &mut WorkflowResult) -> Result<()> {
         use crate::evidence::{Failure, FailureKind, Manifest};
+        let is_news = result.status == crate::evidence::Status::NotRun;
         result.files = Manifest::of(&self.out.join(&result.dir))?;
         if result.attempt.passed() && !result.files.is_complete() {
             result
@@ -104,7 +108,9 @@ impl Recording<'_> {
         }
         result.settle();
         (self.journal)(Entry::Settled(result))?;
-        (self.progress)(Event::Settled(result));
+        if is_news {
+            (self.progress)(Event::Settled(result));
+        }
         Ok(())
     }
 }

@@ -33,6 +33,13 @@ pub(super) struct Baton {
     handover: Handover,
 }
 
+/// What an attempt keeps beyond its usual evidence.
+#[derive(Clone, Copy)]
+pub(super) struct Extras {
+    pub(super) views: bool,
+    pub(super) video: bool,
+}
+
 impl<'a> Stage<'a> {
     pub(super) fn start(
         recording: &'a Recording<'a>,
@@ -85,6 +92,7 @@ impl<'a> Stage<'a> {
         workflow: &Workflow,
         needed: Baton,
         dir: &Path,
+        extras: Extras,
         on_step: &(dyn Fn(&Step) + Sync),
     ) -> Result<(Attempt, Option<Baton>)> {
         process::check_interrupt()?;
@@ -93,7 +101,7 @@ impl<'a> Stage<'a> {
         let observation = self.observer.as_ref().map(|observer| observer.begin(app, workflow));
         let (mut attempt, baton) = match (&workflow.command, self.recorder) {
             (Some(line), _) => (command::run(app, line, workflow, &self.tree, dir)?, Baton::default()),
-            (None, Some(recorder)) => match self.job(workflow, needed, dir) {
+            (None, Some(recorder)) => match self.job(workflow, needed, dir, extras) {
                 Ok(job) => {
                     let job = Job { counts: observation.as_ref().map(Observation::page_counts), ..job };
                     let (attempt, handover) = recorder.attempt(&job, on_step);
@@ -122,7 +130,13 @@ impl<'a> Stage<'a> {
         Ok((attempt, baton))
     }
 
-    fn job(&self, workflow: &Workflow, needed: Baton, dir: &Path) -> Result<Job, Box<Failure>> {
+    fn job(
+        &self,
+        workflow: &Workflow,
+        needed: Baton,
+        dir: &Path,
+        extras: Extras,
+    ) -> Result<Job, Box<Failure>> {
         let app = self.app(workflow);
         let template = workflow
             .entry
@@ -163,6 +177,8 @@ impl<'a> Stage<'a> {
             allow: self.recording.allow.to_vec(),
             handover: needed.handover,
             needs: needed.job.map(Box::new),
+            views: extras.views.then(|| self.recording.masks.to_vec()),
+            video: extras.video,
             timeout: workflow.timeout.unwrap_or(DEFAULT_TIMEOUT),
             counts: None,
             dir: dir.to_owned(),

@@ -45,6 +45,13 @@ pub(crate) fn render(results: &Results, plan: &Plan) -> String {
     let width =
         results.workflows.iter().map(|result| result.id.chars().count()).max().unwrap_or_default().min(40);
     shown += &section("Workflows", results.workflows.iter().map(|result| row(result, width)));
+    let compared = results.workflows.iter().filter_map(|result| {
+        let found = result.differences.as_ref()?;
+        let first_fault = found.layout.first().map(|fault| format!("; {fault}")).unwrap_or_default();
+        let summary = paint(if found.is_empty() { DIM } else { WAIT }, found.summary() + &first_fault);
+        Some(format!("{}  {summary}", paint(PLAIN, format!("{:<width$}", result.id))))
+    });
+    shown += &section(&format!("Compared with {}", results.base), compared);
     shown += &section(
         "Left out",
         results.left_out.iter().map(|page| {

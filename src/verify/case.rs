@@ -137,19 +137,22 @@ impl Case {
         let verify = self.command(&format!("verify{}{url}", if self.replays_all { " --all" } else { "" }));
         let approve = self.command(&format!("approve {}", self.plan.digest));
         let unlock = self.command(&format!("unlock {}", self.locks.digest));
+        let waive = self.command(&format!("waive {} --reason TEXT", self.plan.digest));
         match needs {
             [] => String::new(),
             [Need::Fix, ..] => format!("fix the failure, then run `{verify}`"),
             [Need::Unlock, Need::Approval, ..] => format!("a person runs `{unlock}` and `{approve}`"),
             [Need::Unlock, ..] => format!("a person runs `{unlock}`"),
             [Need::Answers, ..] => {
-                let waive = self.command(&format!("waive {} --reason TEXT", self.plan.digest));
                 format!(
                     "add to {MAP_FILE} what `{}` asks for, or a person runs `{waive}`",
                     self.command("plan")
                 )
             }
             [Need::Approval, ..] => format!("a person runs `{approve}`"),
+            [Need::Review, ..] => {
+                format!("a person reads the report's before and after, then runs `{waive}`")
+            }
             [Need::Recording, ..] => format!("run `{verify}`"),
         }
     }

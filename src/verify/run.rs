@@ -229,6 +229,8 @@ impl Session<'_> {
             is_regenerated: &|path| settings.map.is_regenerated(path),
             secrets: &settings.map.secrets,
             allow: &settings.allow,
+            masks: &settings.map.masks,
+            policy: &settings.policy,
             base_url: self.options.base_url.as_ref(),
             jobs: self.options.jobs.unwrap_or(if self.options.headed {
                 1

@@ -6,6 +6,7 @@ import { Refusal, descendants, forget } from './dom.js';
 import { byRoleAndName, durableLocator } from './durable.js';
 import { health, watchChanges } from './health.js';
 import { outlineWithRefs } from './outline.js';
+import { POSING } from './pose.js';
 import { READERS } from './readers.js';
 import { findAll, findOne, refs, refuseStale } from './selectors.js';
 import { snapshotDom, watchScrolling } from './snapshot.js';
@@ -61,6 +62,7 @@ const ENTRY_POINTS = {
   outline: outlineWithRefs,
   snapshotDom,
   health,
+  ...POSING,
   passwords: () => descendants(document, 'input').filter(takesPassword).map((input) => input.value),
   watchDrag() {
     let start;

@@ -125,9 +125,13 @@ const isCutOff = remembered((element) => {
   return Boolean(parent) && isCutOff(parent);
 });
 
+/** @type {Set<Element>} what counts as hidden while an outline is read for a comparison */
+export const maskedElements = new Set();
+
 /** @type {(element: Element) => boolean} whether assistive technology is not told of it */
 export const isAriaHidden = remembered((element) => {
   if (['style', 'script', 'noscript', 'template'].includes(element.localName)) return true;
+  if (maskedElements.has(element)) return true;
   const style = getComputedStyle(element);
   const isSlot = element.localName === 'slot';
   if (style.display === 'contents' && !isSlot) {

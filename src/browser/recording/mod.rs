@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
+use futures::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::task::JoinHandle;
@@ -52,6 +53,12 @@ pub(crate) struct Call {
 /// Takes a line of a script's output, and whether it is for standard error.
 pub(crate) type Printer = Box<dyn Fn(bool, &str)>;
 
+/// Takes a step's picture in a way of its own.
+pub(crate) trait Photographer {
+    /// In base64. Without one, an ordinary picture is taken.
+    fn picture<'a>(&'a self, page: &'a Rc<Page>, step: usize) -> LocalBoxFuture<'a, Option<String>>;
+}
+
 /// Where a recording goes, and what it excuses.
 pub(crate) struct Setup {
     pub(crate) title: String,
@@ -59,6 +66,7 @@ pub(crate) struct Setup {
     pub(crate) spool: Spool,
     pub(crate) allow: Vec<Allow>,
     pub(crate) video: bool,
+    pub(crate) photographer: Option<Rc<dyn Photographer>>,
     pub(crate) on_step: Box<dyn Fn(&Step)>,
 }
 
@@ -229,11 +237,20 @@ impl Recording {
     }
 
     async fn photograph(&self, page: &Rc<Page>, index: usize, name: &str) -> Option<String> {
+        let posed = match &self.setup.photographer {
+            Some(photographer) => timeout(PATIENCE, photographer.picture(page, index)).await.ok().flatten(),
+            None => None,
+        };
         let take = async {
             let (log, shot, frame) = (CallLog::default(), Shot::default(), page.main_frame());
+            let picture = async {
+                match posed {
+                    Some(picture) => Ok(picture),
+                    None => page.screenshot(&shot, &log).await,
+                }
+            };
             // Passwords may have come key by key, or from the page itself.
-            let (picture, typed) =
-                tokio::join!(page.screenshot(&shot, &log), frame.call::<Vec<String>>("passwords", ()));
+            let (picture, typed) = tokio::join!(picture, frame.call::<Vec<String>>("passwords", ()));
             typed.iter().flatten().for_each(|password| self.mask.borrow_mut().learn_password(password));
             from_base64(&picture?)
         };

@@ -13,6 +13,7 @@ use crate::evidence::capture::Spool;
 use crate::evidence::{Attempt, Failure, FailureKind, Proof, Sighting, Step};
 use crate::plan::Script;
 use crate::record::Job;
+use crate::record::differences::Camera;
 use crate::sandbox::{AppAccess, Sandbox, Scratch, Source, Stage};
 
 /// How long a page gets to answer at all. Settling gives up sooner on one that does.
@@ -55,8 +56,18 @@ async fn record(
     mask.declare(&job.secrets);
     fs_err::write(job.dir.join(replay::FILE), replay::of_workflow(job))?;
     let (title, dir, allow) = (job.title.clone(), job.dir.clone(), job.allow.clone());
+    let camera = job.views.as_deref().map(Camera::new);
+    let photographer = camera.clone().map(|camera| camera as _);
     let recording = Recording::new(
-        Setup { title, dir, spool: Spool::open(spool.path())?, allow, video: true, on_step },
+        Setup {
+            title,
+            dir,
+            spool: Spool::open(spool.path())?,
+            allow,
+            video: job.video,
+            photographer,
+            on_step,
+        },
         mask,
     );
     recording.coverage.replace(job.counts.as_ref().map(|_| Rc::default()));
@@ -81,7 +92,10 @@ async fn record(
         let _ = counts.send(coverage.finish().await);
     }
     let Workflow { stage, mut handover, sightings, .. } = workflow;
-    let written = recording.finish().await;
+    let mut written = recording.finish().await;
+    if let Some(camera) = camera {
+        written = written.and(camera.finish(&recording, &attempt, &job.dir).await);
+    }
     if !browser.is_alive() {
         attempt.failures.retain(|failure| failure.kind.can_be_old());
         attempt.failures.insert(0, Failure::new(FailureKind::BrokeOff, "the browser went away"));

@@ -1,5 +1,7 @@
 //! The report, the viewer, and the comparison with the base.
 
+mod differences;
+mod page;
 mod viewer;
 
 use crate::support::{Ran, TestRepo, node_modules, project};

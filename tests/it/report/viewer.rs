@@ -141,3 +141,18 @@ fn verify_prunes_old_evidence_and_leaves_the_pass_and_the_named_folder() {
     repo.write("server/state", "broken");
     repo.diffproof(["status"]).says("`orders` failed");
 }
+
+#[test]
+fn a_browser_session_is_listed_once_with_its_report() {
+    let repo = TestRepo::with(&[("step.js", "await page.setContent('<h1>Tea</h1>'); expect(1).toBe(1);")]);
+    let id = repo.diffproof(["session", "start", "--name", "Look around"]).exits(0).stdout;
+    repo.diffproof(["run", "step.js", "--session", id.trim(), "--step", "Draw a heading"]).exits(0);
+    for _ in 0..2 {
+        repo.diffproof(["session", "end", id.trim(), "--stop-daemon"]).exits(0);
+    }
+    let viewer = Viewer::start(&repo);
+    let list = viewer.ask("GET ~/?show=sessions", &[], "");
+    assert!(list.contains("Session Look around") && list.contains("1 recording"), "{list}");
+    let report = viewer.ask("GET ~/recordings/1/files/report.html", &[], "");
+    assert!(report.contains("the page after Draw a heading") && report.contains("data:image/png"));
+}

@@ -1,0 +1,196 @@
+use serde_json::{Value, json};
+
+use super::MAP;
+use crate::support::{Ran, TestRepo};
+
+fn page(body: &str) -> String {
+    format!(
+        "<!doctype html><html lang=en><meta charset=utf-8><title>Test</title><body>{body}</body></html>\n"
+    )
+}
+
+/// A site whose home page the branch has changed. `policy` and `map` are further keys of those files.
+fn site(policy: &str, map: &str, before: &str, after: &str, more: &[(&str, &str)]) -> TestRepo {
+    let (policy, before) = (format!("require_approval: false\n{policy}"), page(before));
+    let map = format!("policy: gate.yaml\n{map}");
+    let files = [("gate.yaml", &*policy), (MAP, &map), ("index.html", &before)];
+    let repo = TestRepo::with(&[&files, more].concat());
+    repo.write("index.html", page(after));
+    repo
+}
+
+fn verify(repo: &TestRepo) -> Ran {
+    repo.diffproof(["verify", "--out", "../out"])
+}
+
+fn workflows(repo: &TestRepo) -> Vec<Value> {
+    let results: Value =
+        serde_json::from_slice(&std::fs::read(repo.outside("out/results.json")).unwrap()).unwrap();
+    results["workflows"].as_array().unwrap().clone()
+}
+
+fn differences(repo: &TestRepo) -> Value {
+    workflows(repo)[0]["differences"].clone()
+}
+
+#[test]
+fn text_pixels_requests_and_messages_are_each_told_and_block_nothing() {
+    let square = |colour| {
+        format!(
+            "<div style='position:absolute;inset:300px 0 0 200px;width:50px;height:40px;background:{colour}'></div>"
+        )
+    };
+    let before =
+        format!("<h1>Tea</h1>{}<script>fetch('old.json');console.log('ready', 1)</script>", square("red"));
+    let after = format!(
+        "<h1>Coffee</h1>{}<script>fetch('new.json?at='+Date.now());console.log('ready', 2);console.warn('slow')</script>",
+        square("blue")
+    );
+    let repo = site("", "", &before, &after, &[("old.json", "1"), ("new.json", "2")]);
+    verify(&repo)
+        .exits(0)
+        .says("2 of 2 views differ, 1 new request, 1 request no longer made, 1 new console");
+
+    let found = differences(&repo);
+    let view = &found["views"][0];
+    assert_eq!(view["outline"], json!(["- heading \"Tea\" [level=1]", "+ heading \"Coffee\" [level=1]"]));
+    assert_eq!(view["regions"][1], json!({ "x": 200, "y": 300, "width": 50, "height": 40 }));
+    assert_eq!(found["new_requests"], json!(["GET /new.json?at → 200"]));
+    assert_eq!(found["lost_requests"], json!(["GET /old.json → 200"]));
+    assert_eq!(found["new_messages"], json!(["warning: slow"]));
+    repo.diffproof(["status"]).exits(0).says("2 of 2 views differ");
+}
+
+#[test]
+fn the_elements_that_newly_overflow_or_are_clipped_on_a_phone_are_named() {
+    let old = "<p id=old style='width:500px'>Always too wide</p>";
+    let harmless = "<div style='overflow:auto'><p style='width:900px'>Scrolls in its box</p></div>\
+                    <p style='width:1px;height:1px;overflow:hidden'>For screen readers</p>";
+    let new = "<section id=wide style='min-width:600px'><b style='display:block'>Prices</b></section>\
+               <h2 id=cut style='width:30vw;overflow:hidden;white-space:nowrap'>Jasmine green tea</h2>";
+    let repo = site("", "", old, &format!("<main>{old}</main>{harmless}{new}"), &[]);
+    verify(&repo).exits(0).says("2 new layout faults on a phone");
+    let layout = &differences(&repo)["layout"];
+    assert_eq!(layout[0], "<section id=\"wide\">Prices</section> overflows by 233px");
+    assert!(layout[1].as_str().unwrap().starts_with("<h2 id=\"cut\">Jasmine green tea</h2> is clipped by"));
+}
+
+#[test]
+fn a_change_below_the_window_is_seen() {
+    let long =
+        |colour| format!("<h1>Tea</h1><div style='margin-top:1500px;height:9px;background:{colour}'></div>");
+    let repo = site("", "", &long("red"), &long("green"), &[]);
+    verify(&repo).exits(0).says("2 of 3 views differ");
+    assert_eq!(differences(&repo)["views"][0]["name"], "The whole page at the end");
+}
+
+/// The branch changes only a file that no page loads, so both revisions serve the same site.
+#[test]
+fn a_revision_compared_with_itself_shows_no_difference_twenty_times_in_twenty() {
+    let body = "<style>@keyframes turn { to { rotate: 1turn } } @keyframes fill { from { width: 0 } }
+        i { display: block; width: 40px; height: 40px; background: teal; animation: turn 0.7s linear infinite }
+        hr { width: 200px; animation: fill 60s } input { border-radius: 9px; transition: all 0.15s }
+        input:focus { background: gold }</style>
+        <h1>Tea at <time></time></h1><i></i><hr><input aria-label=Name autofocus><a>Order</a>
+        <svg width=99 height=20><circle r=9 cy=9><animate attributeName=cx to=99 dur=1s repeatCount=indefinite /></svg>
+        <script>const tick = () => (document.querySelector('time').textContent = performance.timeOrigin + Math.random());
+        tick(); document.querySelector('a').href = location.origin + '/orders/' + crypto.randomUUID();
+        fetch('stock.json?at=' + Date.now()); console.log('Ready in', performance.now(), 'at', location.href)</script>";
+    let list = (0..20).map(|id| format!("  - {{ id: w{id}, entry: /, paths: [server] }}\n"));
+    let map = format!("masks: [time]\nworkflows:\n{}", String::from_iter(list));
+    let repo = site("", &map, body, body, &[("stock.json", "1"), ("server/a.rb", "1")]);
+    repo.write("server/a.rb", "2");
+    verify(&repo).exits(0);
+
+    let all = workflows(&repo);
+    assert_eq!(all.len(), 20);
+    for found in all.iter().map(|workflow| &workflow["differences"]) {
+        assert!(found["compared"].as_u64() >= Some(2), "{found:?}");
+        for list in ["views", "new_requests", "lost_requests", "new_messages", "layout"] {
+            assert_eq!(found[list], json!([]), "{found:?}");
+        }
+    }
+}
+
+#[test]
+fn the_policy_chooses_which_differences_wait_for_a_person() {
+    let policy = "compare_passing: false\ndifferences_block: [outline, layout]";
+    let repo = site(policy, "", "<h1>Tea</h1>", "<h1 style='color:red'>Tea</h1>", &[]);
+    verify(&repo).exits(0).says("2 of 2 views differ");
+    repo.write("index.html", page("<h1>Coffee</h1>"));
+    verify(&repo).exits(3).says("accept the differences in `/`").says("diffproof waive");
+    repo.diffproof(["status"]).exits(3);
+    repo.answering("y", ["waive", "--reason", "The new name"]).exits(0);
+    repo.diffproof(["status"]).exits(0).says("waived");
+}
+
+#[test]
+fn with_compare_passing_off_only_a_failure_is_compared_and_it_stays_one() {
+    let repo = site("compare_passing: false", "masks: ['h1[']", "<h1>Tea</h1>", "<h1>Coffee</h1>", &[]);
+    verify(&repo).exits(0).never_says("ompare");
+    repo.write("index.html", page("<h1>Coffee</h1><script>console.error('no beans')</script>"));
+    verify(&repo).exits(1).says("1 new console message").says("`h1[` is not a CSS selector");
+}
+
+#[test]
+fn the_base_runs_once_for_a_tree_and_afresh_for_a_failure() {
+    let map = "apps: [{ root: ., static: ., setup: 'grep -o Tea index.html >> $HOME/starts; true' }]";
+    let repo = site("", map, "<h1>Tea</h1>", "<h1>Coffee</h1>", &[]);
+    let starts = || std::fs::read_to_string(repo.outside("starts")).unwrap().lines().count();
+    verify(&repo).exits(0);
+    repo.write("index.html", page("<h1>Cocoa</h1>"));
+    verify(&repo).exits(0);
+    assert_eq!(starts(), 1);
+    assert_eq!(differences(&repo)["views"][0]["outline"][1], "+ heading \"Cocoa\" [level=1]");
+    assert!(
+        repo.outside("out/home").join(differences(&repo)["views"][0]["before"].as_str().unwrap()).exists()
+    );
+
+    repo.write("index.html", page("<h1>Cocoa</h1><script>throw 1</script>"));
+    verify(&repo).exits(1);
+    assert_eq!(starts(), 2);
+
+    repo.write("index.html", page("<h1>Tea for two</h1>"));
+    repo.commit_to_main();
+    repo.write("index.html", page("<h1>Cocoa</h1>"));
+    verify(&repo).exits(0);
+    assert_eq!(differences(&repo)["views"][0]["outline"][0], "- heading \"Tea for two\" [level=1]");
+}
+
+#[test]
+fn a_base_that_cannot_start_is_a_note() {
+    let map = "apps: [{ root: ., static: ., setup: grep -q Coffee index.html }]";
+    let repo = site("", map, "<h1>Tea</h1>", "<h1>Coffee</h1>", &[]);
+    verify(&repo).exits(0).says("Nothing could be compared with main");
+}
+
+#[test]
+fn what_is_not_repeatable_never_runs_on_the_base() {
+    let map = "workflows: [{ id: pay, entry: /, routes: [/], repeatable: false }]";
+    let repo = site("", map, "<h1>Tea</h1>", "<h1>Coffee</h1>", &[]);
+    verify(&repo).exits(0).never_says("ompare");
+    assert!(!repo.outside("out/pay/base").exists());
+}
+
+#[test]
+fn taking_a_view_ends_no_animation_and_shows_no_secret() {
+    let body = |title| {
+        format!(
+            "<h1>{title}</h1><style>@keyframes wait {{ to {{ opacity: 0.5 }} }}</style><input aria-label=Key>
+             <p style='animation: wait 100s' onanimationend='this.remove()'>Saved</p>"
+        )
+    };
+    let flow = "await step('Type', () => page.getByLabel('Key').fill(secrets.KEY));
+        await expect(page.getByText('Saved')).toBeVisible();
+        const [rate, time] = await page.evaluate(() => document.getAnimations().flatMap((it) => [it.playbackRate, it.currentTime]));
+        expect([rate, time < 90000]).toEqual([1, true]);";
+    let map = "apps: [{ root: ., static: ., env: { KEY: open-sesame } }]\nsecrets: [KEY]\n\
+               workflows: [{ id: w, entry: /, routes: [/], script: flow.js }]";
+    let repo = site("", map, &body("Tea"), &body("Coffee"), &[("flow.js", flow)]);
+    repo.write(".env.local", "TOKEN=open-sesame");
+    verify(&repo).exits(0).never_says("flaky");
+    for name in ["w/views.json", "w/base/views.json", "results.json", "report.html"] {
+        let text = std::fs::read_to_string(repo.outside("out").join(name)).unwrap();
+        assert!(text.contains("textbox") && !text.contains("open-sesame"), "{name}");
+    }
+}
