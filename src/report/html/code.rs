@@ -173,3 +173,33 @@ fn row(line: &similar::InlineChange<str>, coverage: Option<&FileCoverage>) -> Ro
     };
     Row { kind, old: line.old_index().map(|index| index + 1), new, coverage: fate, parts }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(before: &str, after: &str, room: usize, expected: &[(&str, Option<&str>)], is_cut: bool) {
+        let coverage =
+            FileCoverage { path: String::new(), ran: vec![2], not_run: vec![3], unobserved: vec![4] };
+        let change =
+            Change { path: String::new(), old_path: None, kind: ChangeKind::Modified, old: None, new: None };
+        let mut file = heading(&change, None, &Results::default(), &Context::default());
+        file.fill(before, after, Some(&coverage), room);
+        assert_eq!(Vec::from_iter(file.hunks.iter().flatten().map(|row| (row.kind, row.coverage))), expected);
+        assert_eq!(file.withheld.is_some(), is_cut);
+    }
+
+    #[test]
+    fn each_new_line_is_marked_by_its_number_on_the_head() {
+        let rows = [
+            ("same", None),
+            ("removed", None),
+            ("added", Some("ran")),
+            ("added", Some("not-run")),
+            ("added", Some("unobserved")),
+            ("added", None),
+        ];
+        check("a\nb\n", "a\nc\nd\ne\nf\n", 6, &rows, false);
+        check("a\nb\n", "a\nc\nd\ne\nf\n", 3, &rows[..3], true);
+    }
+}

@@ -49,7 +49,8 @@ struct Run<'a> {
     label: String,
     passed: bool,
     attempt: &'a Attempt,
-    /// The length of the timeline.
+    /// The timeline starts with the first step, as the video does.
+    began_ms: u64,
     span_ms: u64,
     pictures: Vec<Option<MediaId>>,
     video: Option<MediaId>,
@@ -163,11 +164,13 @@ fn run<'a>(label: &str, attempt: &'a Attempt, folder: &str, need: Need, media: &
     let video = files.iter().find(|file| file.name.starts_with("video."));
     let video_need = if need == Need::Step { Need::Video } else { need };
     let ends = attempt.steps.iter().map(|step| step.started_ms.saturating_add(step.duration_ms));
+    let began_ms = attempt.steps.iter().map(|step| step.started_ms).min().unwrap_or_default();
     Run {
         label: label.to_owned(),
         passed: attempt.passed(),
         attempt,
-        span_ms: ends.max().unwrap_or_default().max(1),
+        began_ms,
+        span_ms: (ends.max().unwrap_or_default() - began_ms).max(1),
         pictures: (attempt.steps.iter())
             .map(|step| media.want(folder, step.screenshot.as_ref()?, need))
             .collect(),
