@@ -18,7 +18,8 @@ const TOOLING_REQUESTS: [&str; 8] =
 const TOOLING_MESSAGES: [&str; 5] = ["[vite]", "[HMR]", "[Fast Refresh]", "[webpack", "[WDS]"];
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z0-9_-]{8,}").expect("a valid pattern"));
-static NUMBER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[0-9]+").expect("a valid pattern"));
+static NUMBER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"[0-9*]+([.,][0-9*]+)*").expect("a valid pattern"));
 
 /// Text with `*` for each word that looks drawn at random: a UUID, a hash, a timestamp.
 pub(super) fn without_tokens(text: &str) -> Cow<'_, str> {

@@ -88,11 +88,11 @@ fn a_change_below_the_window_is_seen() {
 #[test]
 fn a_revision_compared_with_itself_shows_no_difference_twenty_times_in_twenty() {
     let body = "<style>@keyframes turn { to { rotate: 1turn } } @keyframes fill { from { width: 0 } }
-        i { display: block; width: 40px; height: 40px; background: teal; animation: turn 0.7s linear infinite }
-        hr { width: 200px; animation: fill 60s } input { border-radius: 9px; transition: all 0.15s }
+        i { display: block; width: 40px; height: 40px; background: teal; animation: turn 1.5s steps(5) infinite }
+        hr { width: 200px; animation: fill 60s steps(200) } input { border-radius: 9px; transition: all 0.15s }
         input:focus { background: gold }</style>
         <h1>Tea at <time></time></h1><i></i><hr><input aria-label=Name autofocus><a>Order</a>
-        <svg width=99 height=20><circle r=9 cy=9><animate attributeName=cx to=99 dur=1s repeatCount=indefinite /></svg>
+        <svg width=99 height=20><circle r=9 cy=9><animate attributeName=cx values='9;30;60' calcMode=discrete dur=1s repeatCount=indefinite /></svg>
         <script>const tick = () => (document.querySelector('time').textContent = performance.timeOrigin + Math.random());
         tick(); document.querySelector('a').href = location.origin + '/orders/' + crypto.randomUUID();
         fetch('stock.json?at=' + Date.now()); console.log('Ready in', performance.now(), 'at', location.href)</script>";

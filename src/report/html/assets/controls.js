@@ -36,7 +36,7 @@ function makeTabs(group, number) {
     const { tab: name, count, mark } = panel.dataset;
     const tab = make('button', { type: 'button', role: 'tab', id: `tab-${number}-${index}`, onclick: () => select(index) }, name);
     if (count) tab.append(' ', make('span', {}, count));
-    if (mark) tab.append(make('span', { className: `mark ${mark}`, role: 'img', ariaLabel: mark }));
+    if (mark) tab.append(' ', make('span', { className: `mark ${mark}`, role: 'img', ariaLabel: mark }));
     Object.assign(panel, { role: 'tabpanel', tabIndex: 0 }).setAttribute('aria-labelledby', tab.id);
     return tab;
   });
