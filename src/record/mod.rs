@@ -35,7 +35,6 @@ pub(crate) struct Recording<'a> {
     pub(crate) plan: &'a Plan,
     /// With all that they need, most urgent first.
     pub(crate) workflows: Vec<&'a Workflow>,
-    pub(crate) policy: &'a crate::config::Policy,
     pub(crate) repo: &'a Repo,
     pub(crate) home: &'a Home,
     pub(crate) head: &'a Snapshot,

@@ -230,7 +230,6 @@ impl Session<'_> {
             secrets: &settings.map.secrets,
             allow: &settings.allow,
             masks: &settings.map.masks,
-            policy: &settings.policy,
             base_url: self.options.base_url.as_ref(),
             jobs: self.options.jobs.unwrap_or(if self.options.headed {
                 1

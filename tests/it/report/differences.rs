@@ -93,7 +93,7 @@ fn a_revision_compared_with_itself_shows_no_difference_twenty_times_in_twenty() 
         input:focus { background: gold }</style>
         <h1>Tea at <time></time></h1><i></i><hr><input aria-label=Name autofocus><a>Order</a>
         <svg width=99 height=20><circle r=9 cy=9><animate attributeName=cx values='9;30;60' calcMode=discrete dur=1s repeatCount=indefinite /></svg>
-        <script>const tick = () => (document.querySelector('time').textContent = performance.timeOrigin + Math.random());
+        <script>const tick = () => (document.querySelector('time').textContent = Date.now());
         tick(); document.querySelector('a').href = location.origin + '/orders/' + crypto.randomUUID();
         fetch('stock.json?at=' + Date.now()); console.log('Ready in', performance.now(), 'at', location.href)</script>";
     let list = (0..20).map(|id| format!("  - {{ id: w{id}, entry: /, paths: [server] }}\n"));
