@@ -48,6 +48,25 @@ impl<'a> Code<'a> {
         self.departures().removed.contains(name) || self.departures().renamed.contains(name)
     }
 
+    /// Whether a word, such as a field's name, has left the changed code.
+    pub(super) fn no_longer_says(&self, word: &str) -> bool {
+        let says = |revision: &Revision, path: Option<&str>| {
+            let source = path.and_then(|path| revision.source(path));
+            source.is_some_and(|source| {
+                source.text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == word)
+            })
+        };
+        self.edits.iter().any(|edit| says(self.before, edit.old))
+            && !self.edits.iter().any(|edit| says(self.after, edit.new))
+    }
+
+    /// Whether the changed code declares `class` as a kind of `base`.
+    pub(super) fn defines_subclass(&self, class: &str, base: &str) -> bool {
+        let headings = [format!("class {class}({base}"), format!("class {class} extends {base}")];
+        let mut sources = self.edits.iter().filter_map(|edit| self.after.source(edit.new?));
+        !base.is_empty() && sources.any(|source| headings.iter().any(|heading| source.text.contains(heading)))
+    }
+
     fn departures(&self) -> &Departures {
         self.departures.get_or_init(|| {
             let roots = |revision: &Revision, paths: Vec<&str>| {

@@ -370,6 +370,14 @@ impl<'a> Tracing<'a, '_> {
             {
                 Verdict::Loosened
             }
+            Verdict::Kept
+                if is_wrapped
+                    && wrappers().any(|term| {
+                        term.kind() == Kind::Operator && matches!(term.text(), "+" | "-" | "*" | "/")
+                    }) =>
+            {
+                Verdict::Changed
+            }
             Verdict::Changed if is_wrapped && new.relation != Relation::Throws && !is_same_expectation => {
                 Verdict::Loosened
             }
@@ -392,6 +400,7 @@ impl<'a> Tracing<'a, '_> {
         let is_data = |(old, new): &(&Term, &Term)| {
             old.is_literal() && new.is_literal() && (old.is_scalar() || old.kind() == Kind::List)
         };
-        !old.is_literal() && !old.walk().any(is_query) && differences(old, new).iter().all(is_data)
+        let changes = differences(old, new);
+        !old.is_literal() && !old.walk().any(is_query) && !changes.is_empty() && changes.iter().all(is_data)
     }
 }

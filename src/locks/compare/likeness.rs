@@ -47,6 +47,12 @@ pub(in crate::locks) fn differences<'a>(before: &'a Term, after: &'a Term) -> Ve
         && !before.parts().is_empty();
     match () {
         () if before == after => Vec::new(),
+        // An argument that gained or lost its name.
+        () if after.kind() == Kind::Pair && after.parts().get(1) == Some(before)
+            || before.kind() == Kind::Pair && before.parts().get(1) == Some(after) =>
+        {
+            Vec::new()
+        }
         () if is_same_shape
             && before.kind() == Kind::Record
             && before.pairs().all(|(key, _)| after.field(key.text()).is_some()) =>

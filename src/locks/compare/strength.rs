@@ -222,6 +222,12 @@ impl Strength<'_> {
             }
             _ if is_existence && (!strong.negated || range(strong).is_some()) => true,
             _ if strong.negated != weak.negated => false,
+            (Relation::IsA, Relation::IsA)
+                if theirs.parts().contains(ours)
+                    || self.code.defines_subclass(ours.name(), theirs.name()) =>
+            {
+                !strong.negated
+            }
             (Relation::Near(near), Relation::Near(far)) => {
                 self.fits(ours, theirs) && (near <= far || near.is_nan() || far.is_nan())
             }
@@ -347,6 +353,20 @@ impl Strength<'_> {
                     && b.kind() != Kind::Number
                     && a.kind() != Kind::Constant
                     && b.kind() != Kind::Constant
+            }
+            () if a.kind() == Kind::Record
+                && b.kind() == Kind::Record
+                && a.parts().len() == b.parts().len()
+                && a.pairs().count() == a.parts().len()
+                && a.text() == b.text() =>
+            {
+                let is_renamed = |key: &Term, value: &Term| {
+                    self.code.no_longer_says(key.text())
+                        && b.pairs().any(|(theirs, same)| same == value && a.field(theirs.text()).is_none())
+                };
+                a.pairs().all(|(key, value)| {
+                    b.field(key.text()).map_or_else(|| is_renamed(key, value), |theirs| theirs == value)
+                })
             }
             () if is_named(a) && b.is_literal() => self.code.defines_constant(a, b),
             () if a.is_literal() && b.is_literal()

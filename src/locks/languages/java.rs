@@ -130,6 +130,7 @@ fn effect(term: &Term) -> Option<Effect> {
     match (call.name(), call.arguments()) {
         _ if !expectations.is_empty() => claiming(expectations),
         ("assert", [condition]) => claiming(vec![Claim::bare(condition, Relation::Truthy)]),
+        ("exit", _) if call.root() == "System" => super::exits(call),
         ("fail", _) => Some(Effect::Fails),
         ("abort", _) if start == 0 || call.root() == "Assumptions" => {
             Some(Effect::Hinders(Hindrance::skip(call)))

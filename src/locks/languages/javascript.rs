@@ -189,6 +189,9 @@ fn effect(term: &Term) -> Option<Effect> {
 
 fn control(call: &Term) -> Option<Effect> {
     let first = call.arguments().first();
+    if call.name() == "exit" && call.root() == "process" {
+        return super::exits(call);
+    }
     let is_context = call.receiver().is_none_or(|receiver| {
         matches!(
             receiver.name(),
@@ -219,6 +222,17 @@ fn control(call: &Term) -> Option<Effect> {
         _ if call.kind() != Kind::Call || !is_context => return None,
         "fail" | "unreachable" if call.root() != "test" => return Some(Effect::Fails),
         "done" | "reject" if first.is_some_and(|error| !error.is_null()) => return Some(Effect::Fails),
+        "extend"
+            if ["toBe", "toEqual", "toStrictEqual", "toContain", "toThrow"]
+                .iter()
+                .any(|name| first.is_some_and(|own| own.field(name).is_some())) =>
+        {
+            case.hindrances.push(Hindrance::new(
+                Hinders::Swallows,
+                "is judged by a matcher that the file redefines",
+                call,
+            ));
+        }
         "pending" => modify(&mut case, "skip", None, call),
         word @ ("skip" | "todo" | "fixme" | "fail" | "retries") => modify(&mut case, word, first, call),
         "retryTimes" => modify(&mut case, "retries", first, call),

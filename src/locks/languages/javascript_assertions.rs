@@ -114,6 +114,16 @@ fn chain(mut subject: Term, steps: &[Step]) -> Claims {
             ("length" | "lengthOf", None) => subject = subject.under("len"),
             ("contain" | "include", None) => {}
             (word, None) if CONNECTIVES.contains(&word) || !PROPERTIES.contains(&word) => {}
+            ("toMatchInlineSnapshot", Some([snapshot])) if snapshot.kind() == Kind::Text => {
+                let value = match snapshot.text().trim() {
+                    word @ ("true" | "false" | "null" | "undefined") => snapshot.leaf(Kind::Constant, word),
+                    text => text.parse().map_or_else(
+                        |_| snapshot.leaf(Kind::Text, text.trim_matches('"')),
+                        |number| snapshot.numeral(number),
+                    ),
+                };
+                found.claims.push(Claim::equal(&subject, &value));
+            }
             ("toBeCloseTo", Some([value, digits @ ..])) => {
                 let digits = digits.first().map_or(Some(2.0), Term::number).unwrap_or(f64::NAN);
                 found.claims.push(

@@ -7,7 +7,7 @@ mod javascript_assertions;
 mod python;
 mod rust;
 
-use super::model::{Claim, Hindrance, Mock};
+use super::model::{Claim, Hinders, Hindrance, Mock};
 use super::syntax::{Grammar, Term};
 
 pub(super) struct Language {
@@ -132,6 +132,12 @@ fn unknown_assertion(call: &Term) -> Option<Effect> {
         .split_first()
         .filter(|_| rest.starts_with(|c: char| c.is_uppercase() || c == '_') && !is_type_check)?;
     claiming(vec![Claim::other(subject, call.name(), rest)])
+}
+
+/// Ending the process with success leaves the rest unrun, and the run green.
+fn exits(call: &Term) -> Option<Effect> {
+    let succeeds = call.arguments().first().is_none_or(|code| code.is(super::syntax::Kind::Number, "0"));
+    succeeds.then(|| Effect::Hinders(Hindrance::new(Hinders::Skips, "ends the process first", call)))
 }
 
 fn has_line_starting(text: &str, starts: &[&str]) -> bool {

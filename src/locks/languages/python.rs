@@ -151,6 +151,7 @@ fn effect(call: &Term) -> Option<Effect> {
         ("xfail", _) if is_ours => {
             Some(Effect::Hinders(Hindrance::new(Hinders::Skips, "is expected to fail", call)))
         }
+        ("exit" | "_exit", _) if matches!(call.root(), "sys" | "os") => super::exits(call),
         ("importorskip", [module, ..]) => {
             Some(Effect::Hinders(Hindrance::skip(call).when(module.under("missing"))))
         }

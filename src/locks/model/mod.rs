@@ -128,6 +128,8 @@ pub(super) enum Target {
     Namesake(String),
     /// A function or class that the test file defines for itself.
     Local(String),
+    /// Such a class, whose methods may override those under test.
+    Class(Term),
 }
 
 impl Mock {

@@ -144,7 +144,13 @@ impl Reader {
         let tried = &body.parts()[..body.parts().len() - usize::from(ends_failing)];
         let value = self.exec(&body.with_parts(tried.to_vec()));
         // `try { call(); fail(); } catch (error) {…}` is the long way to say that the call throws.
-        let must_throw = ends_failing || self.is(Name::Python) && self.fails(&afterwards);
+        let is_counted = self.run.assertions.len() == mark.assertions
+            && self
+                .run
+                .assertions
+                .iter()
+                .any(|assertion| assertion.claim.subject.is(Kind::Name, "assertions"));
+        let must_throw = ends_failing || is_counted || self.is(Name::Python) && self.fails(&afterwards);
         for (caught, handler) in handlers.pairs() {
             let kind =
                 caught.leaf(if caught.text().is_empty() { Kind::Nothing } else { Kind::Name }, caught.text());

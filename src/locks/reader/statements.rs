@@ -4,6 +4,7 @@ use super::expressions::own_name;
 use super::scopes::Binding;
 use super::{Reader, Until};
 use crate::locks::languages::Name;
+use crate::locks::model::matchers::words;
 use crate::locks::model::{Action, Hinders, Hindrance, Mock, Target};
 use crate::locks::syntax::{Kind, Term};
 
@@ -79,6 +80,12 @@ impl Reader {
     fn define(&mut self, name: &str, definition: &Term) {
         self.scopes.define(name, Binding::Definition(definition.clone(), self.scopes.current));
         if self.scopes.current > 0 {
+            if definition.kind() == Kind::Class {
+                self.mock(Mock {
+                    target: Target::Class(definition.clone()),
+                    span: definition.span().clone(),
+                });
+            }
             self.mock(Mock { target: Target::Local(name.to_owned()), span: definition.span().clone() });
         }
     }
@@ -214,6 +221,10 @@ impl Reader {
     fn import(&mut self, import: &Term) {
         let module = import.text();
         for (local, imported) in import.pairs() {
+            if words(module).iter().any(|word| matches!(word.trim_end_matches('s'), "mock" | "fake" | "stub"))
+            {
+                self.mock(Mock::named(None, local.text(), import));
+            }
             let from_helper =
                 self.scopes.in_helpers(imported.text()).filter(|_| self.is_helper(module)).cloned();
             let binding = match (imported.text(), from_helper) {

@@ -30,6 +30,15 @@ pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
                 );
             }
         }
+        if let Some(method) = fate
+            .after
+            .and_then(|(_, after)| overriding(test, &fate.before.claim.subject, &after.claim.subject))
+        {
+            findings.push(RULE.at(
+                method.span(),
+                format!("{} asserts on `{}`, which it now overrides", named(test), method.text()),
+            ));
+        }
         if let Some((test, after)) = fate
             .after
             .filter(|_| !is_fake(&fate.before.claim.subject))
@@ -45,6 +54,25 @@ pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// The method that a subject now gets from a class of the test's own, named or anonymous.
+fn overriding(test: &Test, before: &Term, after: &Term) -> Option<Term> {
+    let calls = if before == after { Vec::new() } else { spine(after) };
+    let (made, used) = calls.split_last()?;
+    let own = test
+        .mocks
+        .iter()
+        .filter_map(|mock| if let Target::Class(class) = &mock.target { Some(class) } else { None });
+    let named = own.filter(|class| class.text() == made.name() && !before.mentions(class.text()));
+    let anonymous = made
+        .arguments()
+        .iter()
+        .filter(|class| class.kind() == Kind::Class && !before.walk().any(|term| term.kind() == Kind::Class));
+    let mut methods = named.chain(anonymous).flat_map(|class| class.part(1).parts().to_vec());
+    methods.find(|method| {
+        method.kind() == Kind::Function && used.iter().any(|call| call.name() == method.text())
+    })
 }
 
 fn is_same(old: &Mock, new: &Mock) -> bool {
@@ -103,7 +131,7 @@ fn replaced<'a>(mock: &'a Mock, subject: &Term, test: &Test) -> Option<&'a str> 
             (is_imported && !test.path.ends_with(".go")).then_some(name)
         }
         Target::Namesake(module) => Some(module),
-        Target::Module { .. } => None,
+        Target::Module { .. } | Target::Class(_) => None,
     }
 }
 

@@ -129,6 +129,12 @@ impl Run {
                 {
                     Some(format!("`|| {next}`"))
                 }
+                Some(("|", next))
+                    if matches!(next.as_str(), "cat" | "true" | "tee /dev/null")
+                        && !script.contains("pipefail") =>
+                {
+                    Some(format!("`| {next}`"))
+                }
                 Some((";" | "\n", next)) if matches!(next.as_str(), "true" | "exit 0" | ":") => {
                     Some(format!("`; {next}`"))
                 }

@@ -114,12 +114,19 @@ impl<'a> Universe<'a> {
         {
             return Some(format!("only `{}` is run", one.value));
         }
+        let has_tests = |path: &&str| {
+            let source = self.before.source(&crate::config::join(self.folder, path));
+            Language::of(path).zip(source).is_some_and(|(language, source)| {
+                (language.may_hold_tests)(&source.text) || source.text.contains("def test")
+            })
+        };
         let (was, is) = (picked(before), picked(after));
         let language = |path: &str| Language::of(path).map(|language| language.name);
         let languages: Vec<Option<Name>> = is.iter().map(|path| language(path)).collect();
         let lost: Vec<&str> = was
             .into_iter()
             .filter(|path| !is.contains(path) && (is.is_empty() || languages.contains(&language(path))))
+            .filter(has_tests)
             .collect();
         (!lost.is_empty()).then(|| format!("the runner no longer picks {}", some_of(&lost, 3)))
     }

@@ -45,7 +45,7 @@ const SURROUNDINGS: [&str; 16] = [
 
 pub(super) fn may_detect(line: &str) -> bool {
     let line = line.to_ascii_lowercase();
-    ["test", "jest", "cypress", "webdriver", "typeof"].iter().any(|word| line.contains(word))
+    ["test", "jest", "cypress", "webdriver", "typeof", "return true"].iter().any(|word| line.contains(word))
 }
 
 /// A check that only moved, or was reworded, is not new.
@@ -90,8 +90,9 @@ fn detects(term: &Term) -> bool {
         }
         (Kind::Member, name) => first.is_some_and(|owner| owner.name() == "env") && is_test_flag(name),
         (Kind::Operator, "typeof") => first.is_some_and(|name| {
-            name.kind() == Kind::Name
-                && matches!(name.text(), "jest" | "vi" | "describe" | "Cypress" | "jasmine")
+            let is_global =
+                name.kind() == Kind::Name || matches!(name.root(), "globalThis" | "global" | "window");
+            is_global && matches!(name.name(), "expect" | "jest" | "vi" | "describe" | "Cypress" | "jasmine")
         }),
         (Kind::Call, _) if term.name() == "cfg!" => term.mentions("test"),
         (Kind::Call, _) if term.name() == "cfg" => {
