@@ -29,12 +29,7 @@ pub(crate) struct Fetch {
 }
 
 pub(super) fn agent(timeout: Duration) -> ureq::Agent {
-    // An error only means that a provider is there already.
-    #[expect(
-        deprecated,
-        reason = "it lacks only post-quantum algorithms, and is the one that this crate builds"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    crate::process::enable_tls();
     let config = ureq::Agent::config_builder().timeout_global(Some(timeout)).proxy(None);
     config.http_status_as_error(false).max_redirects(0).allow_non_standard_methods(true).build().into()
 }

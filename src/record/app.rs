@@ -319,8 +319,7 @@ fn refuse_held(port: u16) -> Result<()> {
 }
 
 pub(super) fn http_agent(url: &Url, timeout: Duration) -> ureq::Agent {
-    // It fails only if it has been done before.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    process::enable_tls();
     let mut config = ureq::Agent::config_builder()
         .timeout_global(Some(timeout))
         .http_status_as_error(false)

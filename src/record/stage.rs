@@ -13,7 +13,9 @@ use crate::evidence::{Attempt, Failure, FailureKind, Step};
 use crate::git::Snapshot;
 use crate::plan::Workflow;
 use crate::process;
+use crate::text::shorten;
 
+const LINES_OF_ACCOUNT: usize = 10;
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 pub(super) struct Stage<'a> {
@@ -99,6 +101,7 @@ impl<'a> Stage<'a> {
         fs_err::create_dir_all(dir)?;
         let app = self.app(workflow);
         let observation = self.observer.as_ref().map(|observer| observer.begin(app, workflow));
+        let lines_before = app.output().lines().count();
         let (mut attempt, baton) = match (&workflow.command, self.recorder) {
             (Some(line), _) => (command::run(app, line, workflow, &self.tree, dir)?, Baton::default()),
             (None, Some(recorder)) => match self.job(workflow, needed, dir, extras) {
@@ -124,6 +127,7 @@ impl<'a> Stage<'a> {
         }
         let output = app.output();
         if !attempt.passed() && !output.is_empty() {
+            add_servers_account(&mut attempt, output.lines().skip(lines_before));
             fs_err::write(dir.join("app.log"), output)?;
         }
         let baton = attempt.reached_its_end().then_some(baton);
@@ -183,5 +187,22 @@ impl<'a> Stage<'a> {
             counts: None,
             dir: dir.to_owned(),
         })
+    }
+}
+
+/// When a server answers with an error, only its own output says where that came from.
+fn add_servers_account<'a>(attempt: &mut Attempt, printed: impl Iterator<Item = &'a str>) {
+    let is_unexplained = |failure: &&mut Failure| {
+        failure.log.is_empty()
+            && matches!(failure.kind, FailureKind::EntryStatus | FailureKind::RequestFailed)
+    };
+    let is_error =
+        |line: &str| ["Error", "error", "Exception", "Traceback"].iter().any(|word| line.contains(word));
+    let account = printed.skip_while(|line| !is_error(line)).take(LINES_OF_ACCOUNT);
+    let mut account = account.map(|line| shorten(line, 300).into_owned()).peekable();
+    if let Some(failure) =
+        attempt.failures.iter_mut().find(is_unexplained).filter(|_| account.peek().is_some())
+    {
+        failure.log = std::iter::once("the app printed:".to_owned()).chain(account).collect();
     }
 }

@@ -164,3 +164,15 @@ fn a_secret_that_a_script_reads_must_be_set() {
     repo.approve();
     repo.verify().exits(2).says("the secret SHOP_PASSWORD is not set");
 }
+
+#[test]
+fn a_page_that_answers_500_shows_what_its_server_printed() {
+    let server = "require('http').createServer((request, response) => {
+        console.error('TypeError: no such tea, at shelf.js:3');
+        response.writeHead(500).end('Sorry');
+    }).listen(process.env.PORT);";
+    let map = "apps: [{ start: node server.js }]\nworkflows: [{ id: home, paths: [index.html], repeatable: false }]";
+    let repo = site("After", &[(MAP, map), ("server.js", server)]);
+    repo.approve();
+    repo.diffproof(["verify"]).exits(1).says("answered 500").says("no such tea, at shelf.js:3");
+}
