@@ -83,11 +83,11 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
             if updates.is_empty() {
                 updates.extend(push.update_from_pre_commit()?);
             }
-            conclude(updates.iter().map(|update| push.judge(update)), "push", "Then push again.", output)
+            conclude(updates.iter().map(|update| push.judge(update)), "push", "Take the step above, then push again.", output)
         }
         Hook::PreMergeCommit(base) | Hook::PreCommit(base) => {
             let judgement = merge::judge(&Repo::discover()?, base.base.as_deref(), &progress);
-            let then = "Then finish it with `git commit`, or give it up with `git reset --merge`.";
+            let then = "Take the step above, then finish it with `git commit`, or give it up with `git reset --merge`.";
             conclude([judgement].into_iter(), "merge", then, output)
         }
         Hook::PreReceive => {
