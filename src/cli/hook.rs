@@ -83,7 +83,12 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
             if updates.is_empty() {
                 updates.extend(push.update_from_pre_commit()?);
             }
-            conclude(updates.iter().map(|update| push.judge(update)), "push", "Take the step above, then push again.", output)
+            conclude(
+                updates.iter().map(|update| push.judge(update)),
+                "push",
+                "Take the step above, then push again.",
+                output,
+            )
         }
         Hook::PreMergeCommit(base) | Hook::PreCommit(base) => {
             let judgement = merge::judge(&Repo::discover()?, base.base.as_deref(), &progress);

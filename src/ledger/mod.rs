@@ -1,7 +1,7 @@
 //! Approvals, attempts and actions, keyed by content. Rows are ordered by id, never by the clock.
 
-mod catalogue;
 mod calls;
+mod catalogue;
 mod decisions;
 mod pruning;
 mod reviews;
@@ -13,8 +13,8 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-pub(crate) use catalogue::{Listed, WorkflowSummary};
 pub(crate) use calls::{Call, CallEnding, CallOutcome};
+pub(crate) use catalogue::{Listed, WorkflowSummary};
 pub(crate) use decisions::{Decision, DecisionKind};
 pub(crate) use runs::{Outcome, Run, RunKey};
 

@@ -115,13 +115,12 @@ fn app_can_start(app: &PlannedApp, checkout: &Path) -> Result<String> {
                     .hint(format!("install it, or correct `start:` in {MAP_FILE}")));
             }
             let manifest = std::fs::read_to_string(dir.join("package.json")).unwrap_or_default();
-            let wants_packages = ["\"dependencies\"", "\"devDependencies\""].iter().any(|key| manifest.contains(key));
+            let wants_packages =
+                ["\"dependencies\"", "\"devDependencies\""].iter().any(|key| manifest.contains(key));
             let has_packages = dir
                 .ancestors()
                 .any(|folder| folder.join("node_modules").is_dir() || folder.join(".pnp.cjs").is_file());
-            if let Some(install) =
-                config.install.as_ref().filter(|_| wants_packages && !has_packages)
-            {
+            if let Some(install) = config.install.as_ref().filter(|_| wants_packages && !has_packages) {
                 return Err(Error::app("its packages are not installed")
                     .hint(format!("run `{install}` in {}", config.root)));
             }
