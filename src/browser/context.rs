@@ -14,6 +14,7 @@ use super::cdp::Session;
 use super::downloads::Downloads;
 use super::instance::TargetInfo;
 use super::page::InitScript;
+use super::socket_gate::SocketGate;
 use super::{Browser, Emulation, Event, Fault, HostRules, Listener, Outcome, Page};
 
 pub(crate) struct Context {
@@ -33,7 +34,8 @@ pub(crate) struct Context {
     /// The page that is being opened is for diffproof's own use.
     pub(super) opening_backstage: Cell<bool>,
     pub(super) coverage: RefCell<Option<Rc<super::Coverage>>>,
-    hosts: RefCell<HostRules>,
+    hosts: Rc<RefCell<HostRules>>,
+    _gate: Option<SocketGate>,
     listeners: RefCell<Vec<Weak<dyn Listener>>>,
     /// The user's own tabs that a script has asked for.
     wanted: RefCell<BTreeSet<String>>,
@@ -44,7 +46,8 @@ impl Context {
     pub(super) fn new(
         browser: &Rc<Browser>,
         protocol_id: Option<String>,
-        hosts: HostRules,
+        hosts: Rc<RefCell<HostRules>>,
+        gate: Option<SocketGate>,
         emulation: Emulation,
     ) -> Rc<Self> {
         let context = Rc::new(Self {
@@ -60,7 +63,8 @@ impl Context {
             next_ref: Cell::new(1),
             opening_backstage: Cell::new(false),
             coverage: RefCell::default(),
-            hosts: hosts.into(),
+            hosts,
+            _gate: gate,
             listeners: RefCell::default(),
             wanted: RefCell::default(),
             named_pages: RefCell::default(),

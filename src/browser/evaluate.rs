@@ -50,15 +50,18 @@ impl Remote {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Evaluated {
     result: Remote,
-    exception_details: Option<serde::de::IgnoredAny>,
+    exception_details: Option<Thrown>,
+}
+
+#[derive(Deserialize)]
+struct Thrown {
+    exception: Option<Remote>,
 }
 
 impl Evaluated {
     pub(super) fn returned(self) -> Outcome<Remote> {
-        if self.exception_details.is_none() {
-            return Ok(self.result);
-        }
-        let thrown = self.result.text();
+        let Some(Thrown { exception }) = self.exception_details else { return Ok(self.result) };
+        let thrown = exception.unwrap_or(self.result).text();
         Err(Fault::refused(thrown.split("\n    at ").next().unwrap_or_default()))
     }
 }

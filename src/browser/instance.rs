@@ -12,6 +12,7 @@ use serde_json::value::RawValue;
 
 use super::cdp::{Connection, Session, on};
 use super::launch::Launched;
+use super::socket_gate::SocketGate;
 use super::{Context, Emulation, HostRules, Outcome, Page, websocket};
 use crate::error::{Error, Result};
 
@@ -123,15 +124,28 @@ impl Browser {
         struct Created {
             browser_context_id: String,
         }
-        let create =
-            target::CreateBrowserContextParams { dispose_on_detach: Some(true), ..Default::default() };
+        let limits = hosts.limits();
+        let hosts = Rc::new(RefCell::new(hosts));
+        let gate = if limits { Some(SocketGate::open(hosts.clone()).await?) } else { None };
+        let create = target::CreateBrowserContextParams {
+            dispose_on_detach: Some(true),
+            proxy_server: gate.as_ref().map(|gate| gate.proxy_rules.clone()),
+            proxy_bypass_list: limits.then(|| "<-loopback>".to_owned()),
+            ..Default::default()
+        };
         let created: Created = self.root.send(create).read().await?;
-        Ok(Context::new(self, Some(created.browser_context_id), hosts, Emulation::desktop().with(&emulation)))
+        Ok(Context::new(
+            self,
+            Some(created.browser_context_id),
+            hosts,
+            gate,
+            Emulation::desktop().with(&emulation),
+        ))
     }
 
     /// The context of the user's own windows. Its tabs are left alone until a script asks for one.
     pub(crate) fn own_context(self: &Rc<Self>) -> Rc<Context> {
-        Context::new(self, None, HostRules::default(), Emulation::default())
+        Context::new(self, None, Rc::default(), None, Emulation::default())
     }
 
     pub(super) async fn targets(&self) -> Outcome<Vec<TargetInfo>> {

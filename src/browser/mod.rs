@@ -31,6 +31,7 @@ mod request;
 mod screenshot;
 mod scripts;
 mod settle;
+mod socket_gate;
 mod storage;
 mod websocket;
 

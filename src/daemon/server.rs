@@ -198,15 +198,20 @@ impl Daemon {
         print: Printer,
         stop: impl Future<Output = Failure>,
     ) -> Result<RunReport> {
-        let (browser, context) = self.browsers.get(choice, &self.scratch).await?;
-        context.set_hosts(script.app.host_rules()).await;
+        let warm = self.browsers.get(choice).await?;
+        let context = warm.shared_context(&script.app, &self.scratch).await?;
         let default_page = if matches!(choice, BrowserChoice::Connect(_)) {
             DefaultPage::Tab
         } else {
             DefaultPage::Isolated
         };
-        let stage =
-            Rc::new(Stage::new(&browser, context, default_page, script.app.clone(), self.scratch.clone()));
+        let stage = Rc::new(Stage::new(
+            &warm.browser,
+            context,
+            default_page,
+            script.app.clone(),
+            self.scratch.clone(),
+        ));
         let source = Source { path: &script.path, text: &script.source, timeout: script.timeout };
         let ran = stage.run(self.sandbox()?, &source, print, stop).await;
         stage.tidy().await;
@@ -233,9 +238,12 @@ impl Daemon {
                 return Err(Error::usage(format!("the session {id} has ended"))
                     .hint("start another with `diffproof session start`"));
             }
-            let (browser, shared) = self.browsers.get(&journal.browser, &self.scratch).await?;
-            let borrowed = matches!(journal.browser, BrowserChoice::Connect(_)).then_some(shared);
-            Session::open(journal, &browser, borrowed, app, self.scratch.clone()).await
+            let warm = self.browsers.get(&journal.browser).await?;
+            let borrowed = match journal.browser {
+                BrowserChoice::Connect(_) => Some(warm.shared_context(app, &self.scratch).await?),
+                BrowserChoice::Launch { .. } => None,
+            };
+            Session::open(journal, &warm.browser, borrowed, app, self.scratch.clone()).await
         };
         let session = opened.await.inspect_err(|_| drop(self.sessions.borrow_mut().remove(id)))?;
         Ok(slot.insert(session))

@@ -1,0 +1,120 @@
+//! The built-in and declared checks of a workflow, and what it hands to the next.
+
+use serde_json::Value;
+
+use super::Desk;
+
+/// Runs every workflow of a map that is on `main`, against the site, and gives the results.
+fn verify(desk: &Desk, rest_of_map: &str) -> Value {
+    desk.repo.write(
+        "workflow-map.yaml",
+        format!("apps: [{{ root: ., url: '{}' }}]\n{rest_of_map}", desk.site.origin),
+    );
+    desk.repo.commit("Start");
+    desk.repo.diffproof(["verify", "--all", "--json", "--out", "../out"]).json()
+}
+
+/// Each case is a page, more keys for its workflow, and the kinds of its failures.
+fn check(cases: &[(&str, &str, &str)]) {
+    let desk = Desk::with(&[
+        ("/ok", "<h1>Fine</h1>"),
+        ("/login", "<h1>Sign in</h1>"),
+        ("/ad.js", "throw new Error('ad')"),
+    ]);
+    let mut map = "allow: [{ console: Known noise }, { request: /optional/* }]\nworkflows:\n".to_owned();
+    for (index, (body, keys, _)) in cases.iter().enumerate() {
+        desk.site.put(&format!("/{index}"), &format!("<!doctype html>{body}"));
+        let keys = if keys.contains("entry") {
+            keys.replace("HERE", &index.to_string())
+        } else {
+            format!("entry: /{index}, {keys}")
+        };
+        map += &format!("  - {{ id: w{index:02}, repeatable: false, {keys} }}\n");
+    }
+    let results = verify(&desk, &map);
+    let workflows = results["workflows"].as_array().unwrap_or_else(|| panic!("{results}"));
+    assert_eq!(workflows.len(), cases.len());
+    for workflow in workflows {
+        let (body, keys, wanted) = cases[workflow["id"].as_str().unwrap()[1..].parse::<usize>().unwrap()];
+        let kinds: Vec<&str> =
+            workflow["failures"].as_array().unwrap().iter().map(|it| it["kind"].as_str().unwrap()).collect();
+        assert_eq!(kinds.join(" "), wanted, "{body} {keys}: {}", workflow["failures"]);
+        assert_eq!(workflow["status"], if wanted.is_empty() { "passed" } else { "failed" });
+    }
+}
+
+#[test]
+fn the_built_in_checks_catch_a_broken_page() {
+    check(&[
+        ("Hi<script>console.error('bad'); console.error('bad')</script>", "", "console-error console-error"),
+        ("Hi<script>setTimeout(() => Promise.reject(new Error('late')), 700)</script>", "", "page-error"),
+        ("Hi<script>fetch('/ok?delay=600&status=500')</script>", "", "request-failed"),
+        ("<div style=width:2000px>Wide</div>", "", "overflow"),
+        ("<div id=app></div><p hidden>Hi</p>", "", "blank-page"),
+        ("Hi<script>setTimeout(() => location.href = '/login', 300)</script>", "", "did-not-arrive"),
+        ("Hi", "entry: '/HERE?status=500'", "entry-status"),
+        ("Hi", "status: 404", "entry-status"),
+        (
+            "<h1>Shop</h1><p id=s>Loading…</p><script>setTimeout(() => s.textContent = 'It went wrong', 3500)</script>",
+            "checks: [{ no-text: went wrong }]",
+            "check-failed",
+        ),
+        ("<p hidden>Thanks</p>Hi", "checks: [{ text: Thanks }]", "check-failed"),
+        (
+            "Hi<script>if (!sessionStorage.n++) document.write('Once'), sessionStorage.n = 1</script>",
+            "checks: [{ kept: Once }]",
+            "check-failed",
+        ),
+    ]);
+}
+
+#[test]
+fn the_built_in_checks_leave_a_healthy_page_alone() {
+    check(&[
+        ("Hi<img src=ELSEWHERE/none><script src=ELSEWHERE/ad.js></script>", "", ""),
+        ("Hi<script>console.error('Known noise'); console.warn('w'); fetch('/optional/x')</script>", "", ""),
+        (
+            "Hi<script>const stop = new AbortController(); fetch('/ok?delay=900', stop).catch(() => {}); stop.abort()</script>",
+            "",
+            "",
+        ),
+        (
+            "Hi<script>const late = Promise.reject(1); setTimeout(() => late.catch(() => {}), 200)</script>",
+            "",
+            "",
+        ),
+        (
+            "<p id=t>0</p><script>(function tick() { t.textContent++; setTimeout(tick, 40); })()</script>",
+            "",
+            "",
+        ),
+        ("<div style=overflow:auto><div style=width:2000px>Wide</div></div>", "", ""),
+        ("No such page", "entry: '/HERE?status=404', status: 404, checks: [{ kept: No such }]", ""),
+        (
+            "Hi",
+            "entry: '/HERE?redirect=/login', checks: [{ url: /login }, { role: { role: heading, name: Sign in } }]",
+            "",
+        ),
+        ("<p>Total</p><p>12 kr</p>", "checks: [{ text: Total 12 kr }]", ""),
+    ]);
+}
+
+#[test]
+fn a_workflow_starts_from_what_the_one_that_it_needs_left() {
+    let sign_in = "<button onclick=\"localStorage.a = 'L'; sessionStorage.b = 'S'; document.cookie = 'c=C'\">Go</button>";
+    let order = "<h1 id=h></h1><script>h.textContent = [localStorage.a, sessionStorage.b, document.cookie].join()</script>";
+    let desk = Desk::with(&[("/", sign_in), ("/orders/7", order)]);
+    desk.repo.write(
+        "flows/in.js",
+        "await page.click('button');\nprovide('id', 7);\nawait expect(page).toHaveURL('/');\n",
+    );
+    let map = "workflows:
+  - { id: in, entry: /, script: flows/in.js }
+  - { id: order, entry: '/orders/:id', needs: in, checks: [{ text: 'L,S,c=C' }, { url: '/orders/:id' }, { no-text: undefined }] }";
+    let results = verify(&desk, map);
+    assert_eq!(results["verdict"], "pass", "{results}");
+    let replay = desk.out("order/replay.spec.ts");
+    desk.replay(&replay, &[]).exits(0);
+    desk.site.put("/orders/7", &format!("{order}<script>missing()</script>"));
+    desk.replay(&replay, &[]).exits(1).says("missing is not defined");
+}
