@@ -151,6 +151,7 @@ impl Frame {
 
     /// Calls an entry point of the injected script.
     pub(crate) async fn call<T: DeserializeOwned>(&self, name: &str, argument: impl Serialize) -> Outcome<T> {
+        self.read(|_| ()).ok_or_else(|| Fault::refused("Frame was detached"))?;
         self.world(Realm::Isolated).await?.call(name, argument, None).await
     }
 

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::cdp::{Reply, Session, on};
 use super::network::Outgoing;
-use super::request::{Header, header};
+use super::request::{Header, header, header_list};
 use super::{Context, Event, Fault, Outcome, Page, Request};
 
 /// A paused request that the page never owns up to goes on after this long.
@@ -46,6 +46,8 @@ pub(crate) enum Decision {
 /// A request that waits for a script. Dropped undecided, it goes on unchanged.
 pub(crate) struct Paused {
     pub(crate) request: Rc<Request>,
+    /// As they would be sent.
+    pub(crate) headers: Vec<Header>,
     context: Rc<Context>,
     session: Session,
     id: String,
@@ -70,9 +72,7 @@ impl Paused {
             }
             Decision::Fulfil { status, mut headers, body } => {
                 if header(&headers, "access-control-allow-origin").is_none() {
-                    headers.extend(
-                        header(&self.request.sent_headers(), "origin").into_iter().flat_map(cors_headers),
-                    );
+                    headers.extend(header(&self.headers, "origin").into_iter().flat_map(cors_headers));
                 }
                 fulfil(&self.session, id, status, headers, body)
             }
@@ -216,8 +216,14 @@ impl Page {
         }
         request.scripted.set(true);
         let (context, session) = (self.context.clone(), session.clone());
-        let paused =
-            Rc::new(Paused { request, context, session, id: event.request_id, decided: Cell::new(false) });
+        let paused = Rc::new(Paused {
+            request,
+            headers: header_list(event.request.headers),
+            context,
+            session,
+            id: event.request_id,
+            decided: Cell::new(false),
+        });
         if paused.request.is_favicon() || !self.emit(&Event::Route(&paused)) {
             paused.request.scripted.set(false);
         }

@@ -29,6 +29,25 @@ const SIGNS: [(&str, i64, char, char); 12] = [
     ("Space", 32, ' ', ' '),
 ];
 
+/// With Num Lock off: each key's code, its virtual key, and its name or its sign.
+const KEYPAD: [(&str, i64, &str); 15] = [
+    ("NumpadAdd", 107, "+"),
+    ("NumpadSubtract", 109, "-"),
+    ("NumpadMultiply", 106, "*"),
+    ("NumpadDivide", 111, "/"),
+    ("NumpadDecimal", 46, "Delete"),
+    ("Numpad0", 45, "Insert"),
+    ("Numpad1", 35, "End"),
+    ("Numpad2", 40, "ArrowDown"),
+    ("Numpad3", 34, "PageDown"),
+    ("Numpad4", 37, "ArrowLeft"),
+    ("Numpad5", 12, "Clear"),
+    ("Numpad6", 39, "ArrowRight"),
+    ("Numpad7", 36, "Home"),
+    ("Numpad8", 38, "ArrowUp"),
+    ("Numpad9", 33, "PageUp"),
+];
+
 /// In the order of their bits in the protocol.
 const MODIFIERS: [&str; 4] = ["Alt", "Control", "Meta", "Shift"];
 
@@ -54,6 +73,10 @@ impl Key {
             if let Some(sign) = by_code.or([lower, upper].into_iter().find(|sign| name.chars().eq([*sign]))) {
                 return Some(Self { key: sign.to_string(), code, virtual_key, text: Some(sign.to_string()) });
             }
+        }
+        if let Some(&(code, virtual_key, key)) = KEYPAD.iter().find(|(code, ..)| *code == name) {
+            let text = (key.len() == 1).then(|| key.to_owned());
+            return Some(Self { key: key.to_owned(), code: code.to_owned(), virtual_key, text });
         }
         let key = match name {
             "\n" | "\r" | "NumpadEnter" => "Enter",

@@ -97,9 +97,10 @@ impl Request {
         self.end.borrow().as_ref()?.failure.clone()
     }
 
+    /// The browser fetches it for its own use, which is why it is not of the type `image`.
     pub(crate) fn is_favicon(&self) -> bool {
-        self.resource_type == "other"
-            && self.url.split('?').next().is_some_and(|it| it.ends_with("/favicon.ico"))
+        let extension = self.url.split('?').next().and_then(|path| path.rsplit('.').next());
+        self.resource_type == "other" && matches!(extension, Some("ico" | "png" | "svg"))
     }
 
     fn hop(&self) -> usize {
@@ -122,7 +123,8 @@ impl Request {
             json!({
                 "status": response.status,
                 "statusText": response.status_text,
-                "headers": self.received_headers(),
+                "headers": response.headers,
+            "allHeaders": self.received_headers(),
                 "fromServiceWorker": response.from_service_worker,
             })
         });
@@ -132,7 +134,8 @@ impl Request {
             "method": self.method,
             "frame": self.frame,
             "resourceType": self.resource_type,
-            "headers": self.sent_headers(),
+            "headers": self.headers,
+        "allHeaders": self.sent_headers(),
             "body": self.body.borrow().as_ref().map(|body| STANDARD.encode(body)),
             "redirectedFrom": self.redirected_from.as_ref().map(|request| request.state()),
             "response": response,

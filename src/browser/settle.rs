@@ -22,6 +22,8 @@ pub(crate) struct Health {
     quiet_for: f64,
     /// The element that says that the page is still loading.
     pub(crate) busy: Option<String>,
+    /// That element says so in words, with ARIA or by spinning, and not only by the name of its class.
+    pub(crate) surely_busy: bool,
     /// It shows nothing, or nothing but that it is loading.
     pub(crate) blank: bool,
     pub(crate) overflow: Option<String>,

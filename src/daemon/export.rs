@@ -40,6 +40,9 @@ pub(crate) fn conclude(journal: &mut Journal, out: Option<&Path>) -> Result<Resu
     report::write(&dir, &results, &report::Context::default())?;
     if let Some(out) = out {
         results.workflows[0].files.copy(&dir, out)?;
+        // The manifest leaves out an empty file.
+        fs_err::create_dir_all(out)?;
+        fs_err::copy(dir.join("console.jsonl"), out.join("console.jsonl"))?;
         results.out = Some(std::path::absolute(out)?);
         report::write(out, &results, &report::Context::default())?;
     }

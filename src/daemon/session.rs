@@ -138,7 +138,7 @@ impl Session {
             self.journal.state = State::Closed;
         }
         self.save()?;
-        self.stage.context.close().await;
+        self.stage.close().await;
         Ok(())
     }
 

@@ -90,7 +90,7 @@ impl Run {
             }
             Event::Route(paused) => {
                 self.held.borrow_mut().routes.insert(paused.request.id, Rc::clone(paused));
-                json!({ "route": paused.request.id, "request": self.hold_request(&paused.request) })
+                json!({ "route": paused.request.id, "request": self.hold_request(&paused.request), "headers": paused.headers })
             }
             _ => json!({}),
         }

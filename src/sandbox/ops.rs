@@ -14,6 +14,8 @@ use super::run::Run;
 use super::wire::{ContextOp, ElementOp, FrameOp, HostOp, Locator, Op, PageOp, RequestOp};
 use crate::browser::{CallLog, Context, Emulation, Fault, Frame, Handle, Outcome, Page, Request, Target};
 
+const PAGE_START_ALLOWANCE: std::time::Duration = std::time::Duration::from_secs(60);
+
 type Answer = Outcome<Box<RawValue>>;
 
 fn answer(value: impl Serialize) -> Answer {
@@ -70,17 +72,12 @@ impl Run {
     async fn on_host(self: &Rc<Self>, op: HostOp) -> Answer {
         let stage = &self.stage;
         match op {
-            HostOp::DefaultPage => {
-                // The first page also starts a process of the browser, which is not the script's time.
-                let (began, deadline) = (Instant::now(), self.deadline.get());
-                self.deadline.set(deadline + std::time::Duration::from_secs(60));
-                let page = self.default_page().await;
-                self.deadline.set(deadline + began.elapsed());
-                answer(self.hold_page(&page?))
-            }
+            HostOp::DefaultPage => answer(self.hold_page(&self.off_the_clock(self.default_page()).await?)),
             HostOp::NewPage => answer(self.hold_page(&self.own_page().await?)),
             HostOp::NewContext(emulation) => answer(self.own_context(*emulation).await?.id),
-            HostOp::GetPage(name) => answer(self.hold_page(&stage.get_page(&name).await?)),
+            HostOp::GetPage(name) => {
+                answer(self.hold_page(&self.off_the_clock(stage.get_page(&name)).await?))
+            }
             HostOp::ClosePage(name) => answer(stage.close_named_page(&name).await?),
             HostOp::ListPages => answer(stage.list_pages().await?),
             HostOp::Listen { scope, event, on } => {
@@ -105,6 +102,18 @@ impl Run {
                 answer(())
             }
         }
+    }
+
+    /// A script's first page also starts a process of the browser, which is not the script's time.
+    async fn off_the_clock<T>(&self, opening: impl Future<Output = T>) -> T {
+        let (began, deadline) = (Instant::now(), self.deadline.get());
+        if self.has_had_a_page.replace(true) {
+            return opening.await;
+        }
+        self.deadline.set(deadline + PAGE_START_ALLOWANCE);
+        let opened = opening.await;
+        self.deadline.set(deadline + began.elapsed());
+        opened
     }
 
     async fn default_page(self: &Rc<Self>) -> Outcome<Rc<Page>> {
@@ -135,7 +144,7 @@ impl Run {
                 Err(Fault::refused("This context outlives the script, and cannot be closed by it"))
             }
             ContextOp::Close => {
-                self.stage.close_context(context).await;
+                self.stage.close_context(context, true).await;
                 answer(())
             }
             ContextOp::Cookies(urls) => {

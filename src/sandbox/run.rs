@@ -75,6 +75,7 @@ pub(super) struct Run {
     pub(super) transcript: RefCell<Transcript>,
     pub(super) ran: RefCell<Ran>,
     pub(super) deadline: Cell<Instant>,
+    pub(super) has_had_a_page: Cell<bool>,
     path: String,
     input: mpsc::UnboundedSender<String>,
     open_calls: RefCell<BTreeMap<u64, OpenCall>>,
@@ -97,6 +98,7 @@ impl Stage {
             transcript: RefCell::default(),
             ran: RefCell::default(),
             deadline: Cell::new(Instant::now() + source.timeout),
+            has_had_a_page: Cell::new(false),
             path: source.path.to_owned(),
             input: sandbox.input.clone(),
             open_calls: RefCell::default(),
@@ -280,9 +282,9 @@ impl Stage {
                 let _ = timeout(Duration::from_secs(30), self.close_page(&page, false)).await;
             }
             for context in own_contexts {
-                self.close_context(&context).await;
+                self.close_context(&context, false).await;
             }
-            for context in contexts.values() {
+            for context in contexts.values().filter(|context| context.id == self.context.id) {
                 let _ = timeout(Duration::from_secs(1), context.refresh_interception()).await;
             }
         }

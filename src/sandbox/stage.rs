@@ -124,6 +124,15 @@ impl Stage {
         self.named_page(KEPT_PAGE).await
     }
 
+    /// A borrowed context stays, with every page but the one that was opened as `page`.
+    pub(crate) async fn close(&self) {
+        self.tidy().await;
+        if let Some(page) = self.page_named(KEPT_PAGE) {
+            let _ = page.close(false).await;
+        }
+        self.context.close().await;
+    }
+
     fn page_named(&self, name: &str) -> Option<Rc<Page>> {
         self.context.named_pages.borrow().get(name)?.upgrade().filter(|page| page.is_open())
     }
@@ -165,11 +174,17 @@ impl Stage {
         page.close(run_before_unload).await
     }
 
-    pub(super) async fn close_context(&self, context: &Context) {
+    /// Unless `awaited`, the browser tears it down while the caller goes on.
+    pub(super) async fn close_context(&self, context: &Rc<Context>, awaited: bool) {
         if let Some(recording) = &self.recording {
             recording.finish_videos(Some(&context.pages())).await;
         }
-        context.close().await;
+        let context = context.clone();
+        if awaited {
+            context.close().await
+        } else {
+            drop(tokio::task::spawn_local(async move { context.close().await }))
+        }
     }
 
     pub(super) async fn list_pages(&self) -> Outcome<Vec<Value>> {

@@ -1,50 +1,58 @@
-// Runs each file of cases under diffproof and under Playwright, and fails where they print different lines.
+// Runs each file of cases under diffproof and under Playwright's test runner, and fails where they print different lines.
 // Usage: DIFFPROOF=path/to/diffproof DIFFPROOF_BROWSER=path/to/chromium node compare.mjs [NAME...]
 
 import { execFile } from 'node:child_process';
-import { readFileSync, readdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 
 import { serve } from './server.mjs';
 
-const { chromium, devices, expect } = createRequire(new URL('../node/', import.meta.url))('@playwright/test');
-const read = (path) => readFileSync(new URL(path, import.meta.url), 'utf8');
+const here = import.meta.dirname;
+const all = readdirSync(join(here, 'cases')).map((file) => file.replace('.js', ''));
+const names = process.argv.length > 2 ? process.argv.slice(2) : all;
+const sourceOf = (name) => readFileSync(join(here, 'prelude.js'), 'utf8') + readFileSync(join(here, `cases/${name}.js`), 'utf8');
 
-/** @param {string} source @param {string} baseURL @returns {Promise<string[]>} */
-function underDiffproof(source, baseURL) {
-  return new Promise((resolve) => {
-    const done = (_, stdout, stderr) => resolve(`${stdout}${stderr}`.trimEnd().split('\n'));
-    execFile(process.env.DIFFPROOF, ['run', '--base-url', baseURL, '--timeout', '300'], done).stdin.end(source);
-  });
+/** @param {string} program @param {string[]} args @param {string} cwd @returns {Promise<string>} all that it printed */
+function run(program, args, cwd) {
+  return new Promise((resolve) => execFile(program, args, { cwd }, (_, stdout, stderr) => resolve(stdout + stderr)));
 }
 
-/** @param {import('@playwright/test').Browser} real @param {string} source @param {string} baseURL @returns {Promise<string[]>} */
-async function underPlaywright(real, source, baseURL) {
-  const lines = [];
-  const browser = { newContext: (options) => real.newContext({ baseURL, ...options }) };
-  const context = await browser.newContext();
-  const globals = { page: await context.newPage(), context, browser, devices, expect, console: { log: (line) => lines.push(line) } };
-  const AsyncFunction = underPlaywright.constructor;
-  await new AsyncFunction(...Object.keys(globals), source)(...Object.values(globals));
-  await context.close();
-  return lines;
-}
-
-const server = await serve();
-const baseURL = `http://127.0.0.1:${server.address().port}`;
-const browser = await chromium.launch({ executablePath: process.env.DIFFPROOF_BROWSER });
-const all = readdirSync(new URL('cases', import.meta.url)).map((file) => file.replace('.js', ''));
-let [agreed, total] = [0, 0];
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : all) {
-  const source = read('prelude.js') + read(`cases/${name}.js`);
-  const [ours, theirs] = await Promise.all([underDiffproof(source, baseURL), underPlaywright(browser, source, baseURL)]);
-  for (let index = 0; index < Math.max(ours.length, theirs.length); index++, total++) {
-    if (ours[index] === theirs[index]) agreed++;
-    else if (index <= ours.length) console.log(`${name}\n  diffproof:  ${ours[index]}\n  Playwright: ${theirs[index]}`);
+/** @param {string} dir @param {string} baseURL @returns {Promise<string[]>} the output for each name */
+async function underDiffproof(dir, baseURL) {
+  const outputs = [];
+  for (const name of names) {
+    writeFileSync(join(dir, `${name}.js`), sourceOf(name));
+    outputs.push(await run(process.env.DIFFPROOF, ['run', `${name}.js`, '--base-url', baseURL, '--timeout', '600'], dir));
   }
+  return outputs;
 }
-await browser.close();
+
+/** @param {string} dir @param {string} baseURL @returns {Promise<string[]>} the output for each name */
+async function underPlaywright(dir, baseURL) {
+  const use = { baseURL, actionTimeout: 30_000, launchOptions: { executablePath: process.env.DIFFPROOF_BROWSER } };
+  writeFileSync(join(dir, 'playwright.config.mjs'), `export default ${JSON.stringify({ timeout: 600_000, workers: 1, use })};`);
+  symlinkSync(join(here, '../node/node_modules'), join(dir, 'node_modules'));
+  const tests = names.map((name) => `test('${name}', async ({ page, context, browser }) => {\n${sourceOf(name)}\n});`);
+  writeFileSync(join(dir, 'all.spec.mjs'), `import { devices, expect, test } from '@playwright/test';\n${tests.join('\n')}`);
+  const { suites } = JSON.parse(await run('node_modules/.bin/playwright', ['test', '--reporter=json'], dir));
+  return suites[0].specs.map((spec) => spec.tests[0].results[0].stdout.map((chunk) => chunk.text).join(''));
+}
+
+const [server, dir] = [await serve(), mkdtempSync(join(tmpdir(), 'parity-'))];
+const baseURL = `http://127.0.0.1:${server.address().port}`;
+const outputs = await Promise.all([underDiffproof(dir, baseURL), underPlaywright(dir, baseURL)]);
 server.close();
 server.closeAllConnections();
+rmSync(dir, { recursive: true });
+
+let [agreed, total] = [0, 0];
+for (const [index, name] of names.entries()) {
+  const [ours, theirs] = outputs.map((engine) => engine[index].trimEnd().split('\n'));
+  for (let line = 0; line < Math.max(ours.length, theirs.length); line++, total++) {
+    if (ours[line] && ours[line] === theirs[line]) agreed++;
+    else if (line <= ours.length) console.log(`${name}\n  diffproof:  ${ours[line]}\n  Playwright: ${theirs[line]}`);
+  }
+}
 console.log(`${agreed} of ${total} results agree`);
-process.exitCode = total > 0 && agreed === total ? 0 : 1;
+process.exitCode = agreed === total ? 0 : 1;

@@ -248,7 +248,8 @@ function transferOf(files) {
 export const ACTIONS = {
   async aim(element, { attempt, force, enabled, position, guard }) {
     aim = undefined;
-    demand(element, force || !enabled ? ['visible'] : ['visible', 'enabled']);
+    if (force && !boxesOf(element).length) throw new Refusal('Element is not visible');
+    if (!force) demand(element, enabled ? ['visible', 'enabled'] : ['visible']);
     reveal(element, attempt);
     if (!force) await demandStill(element);
     if (!force && enabled) demand(element, ['enabled']);
@@ -271,7 +272,7 @@ export const ACTIONS = {
     return element.getClientRects().length ? { x, y, width, height } : null;
   },
   checkable(element) {
-    return { checked: checkedState(element) === true, radio: controlOf(element).type === 'radio' };
+    return { checked: checkedState(element), radio: controlOf(element).type === 'radio' };
   },
   fill,
   selectOptions,

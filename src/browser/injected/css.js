@@ -106,7 +106,7 @@ function parseChain(css) {
       compound.native += token;
     }
   }
-  if (combinator || !chain.every(({ native }) => isValidCss(native || '*'))) {
+  if (combinator || tokens.some((token) => token.startsWith('::')) || !chain.every(({ native }) => isValidCss(native || '*'))) {
     throw new Refusal(`Unexpected token while parsing css selector "${css}"`);
   }
   return chain;

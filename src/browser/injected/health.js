@@ -2,9 +2,9 @@
 
 import { descendants, isTextVisible, isVisible, preview, squash } from './dom.js';
 
-const BUSY_MARKS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]),
-  [class*=spinner i], [id*=spinner i], [class*=skeleton i], [class~=loader i], [class~=loading i], [id=loading i],
-  [class*=animate-spin], [data-testid*=loading i], [aria-label^=loading i]`;
+const BUSY_ROLES = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
+const BUSY_MARKS = `${BUSY_ROLES}, [class*=spinner i], [id*=spinner i], [class*=skeleton i], [class~=loader i],
+  [class~=loading i], [id=loading i], [class*=animate-spin], [data-testid*=loading i], [aria-label^=loading i]`;
 const BUSY_TEXT = /^(loading|please wait|fetching)\b[\w ]{0,24}(…|\.{3})$|^(loading|please wait)$/i;
 
 let changedAt = 0;
@@ -37,7 +37,11 @@ function isShown(text) {
 
 /** @param {Text[]} texts @returns {Element[]} whatever says that the page is still loading */
 function busySigns(texts) {
-  const marked = descendants(document, BUSY_MARKS).filter((element) => !element.matches('html, body, input, button'));
+  // A number field or a whole page may have such a class too, but holds controls or much text.
+  const isBare = (element) => element.textContent.trim().length < 60 && !element.querySelector('input, button, a');
+  const marked = descendants(document, BUSY_MARKS).filter(
+    (element) => element.matches(BUSY_ROLES) || (!element.matches('html, body, input, button, a') && isBare(element)),
+  );
   const worded = texts.filter((text) => text.length < 200 && BUSY_TEXT.test(squash(text.data)));
   return [...marked, ...worded.map((text) => text.parentElement)].filter(
     (element) => element && isVisible(element) && element.checkVisibility({ opacityProperty: true }) && isOnScreen(element),
@@ -48,6 +52,12 @@ function busySigns(texts) {
 function isOnScreen(element) {
   const box = element.getBoundingClientRect();
   return box.bottom > 0 && box.top < innerHeight;
+}
+
+/** @param {Element} sign @returns {boolean} */
+function isSurelyBusy(sign) {
+  const spins = sign.getAnimations({ subtree: true }).some((animation) => animation.playState === 'running');
+  return spins || sign.matches(BUSY_ROLES) || BUSY_TEXT.test(squash(sign.textContent));
 }
 
 /** @returns {string | null} the element that makes the page scroll sideways */
@@ -63,7 +73,7 @@ function overflowingElement() {
   return `${preview(culprit ?? root)} makes the page ${root.scrollWidth}px wide in a ${root.clientWidth}px window`;
 }
 
-/** @returns {{ quietFor: number, busy: string | null, blank: boolean, overflow: string | null }} */
+/** @returns {{ quietFor: number, busy: string | null, surelyBusy: boolean, blank: boolean, overflow: string | null }} */
 export function health() {
   const texts = shownTexts();
   const busy = busySigns(texts);
@@ -75,6 +85,7 @@ export function health() {
   return {
     quietFor: document.readyState === 'loading' ? 0 : performance.now() - changedAt,
     busy: busy.length ? preview(busy[0]) : null,
+    surelyBusy: busy.some(isSurelyBusy),
     blank: !hasContent,
     overflow: overflowingElement(),
   };

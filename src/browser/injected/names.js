@@ -82,6 +82,7 @@ function nativeName(element, walk) {
     return (prompts ? first('title', 'placeholder') : first('title')) ?? '';
   }
   if (tag === 'img' || tag === 'area') return first('alt', 'title') ?? '';
+  if (tag === 'option') return first('label');
   if (tag === 'output') return first('title') ?? '';
   const captionTag = element instanceof SVGElement ? 'title' : CAPTIONS[tag];
   const caption = captionTag && [...element.children].find((child) => child.localName === captionTag);

@@ -47,7 +47,7 @@ function describeNode(element, counter) {
   const node = { role, name: role === 'iframe' ? '' : nameOf(element), states: {}, props: {}, children: [] };
   for (const [state, read] of Object.entries(STATES)) {
     const value = read(element);
-    if (value !== undefined) node.states[state] = value;
+    if (value !== undefined && (role !== 'group' || state !== 'expanded')) node.states[state] = value;
   }
   if (role === 'link' && element.hasAttribute('href')) node.props.url = element.getAttribute('href');
   const placeholder = role === 'textbox' && element.getAttribute('placeholder');
@@ -59,6 +59,11 @@ function describeNode(element, counter) {
   if (counter && isVisible(element)) node.ref = assignRef(element, counter);
   if (node.ref && role === 'iframe') counter.frames.push(node.ref);
   return node;
+}
+
+/** @param {Node} text @returns {boolean} */
+function isFolded(text) {
+  return text.parentElement?.matches('details:not([open])') ?? false;
 }
 
 /** Joins neighbouring texts, and drops a text that only repeats the name. @param {AriaNode} node */
@@ -78,7 +83,7 @@ export function ariaTree(root, counter) {
   const visit = (node, parent) => {
     if (seen.has(node)) return;
     seen.add(node);
-    if (node instanceof Text && parent.role !== 'textbox') parent.children.push(node.data);
+    if (node instanceof Text && parent.role !== 'textbox' && !isFolded(node)) parent.children.push(node.data);
     if (!(node instanceof Element) || isAriaHidden(node)) return;
     const own = describeNode(node, counter);
     if (own) parent.children.push(own);

@@ -22,11 +22,11 @@ export function isEditable(element) {
   return !readOnly && !isDisabled(controlOf(element));
 }
 
-/** @param {Element} element @returns {boolean | 'mixed'} */
+/** @param {Element} element @returns {boolean} */
 export function checkedState(element) {
   const state = STATES.checked(controlOf(element));
   if (state === undefined) throw new Refusal('Not a checkbox or radio button');
-  return state;
+  return state === 'mixed' ? controlOf(element).checked === true : state;
 }
 
 /** @param {Element} element @returns {boolean} */
@@ -54,6 +54,7 @@ export const READERS = {
   enabled: (element) => !isDisabled(controlOf(element)),
   editable: isEditable,
   checked: checkedState,
+  mixed: (element) => STATES.checked(controlOf(element)) === 'mixed',
   focused: isFocused,
   empty: (element) => !(element.matches('input, textarea') ? element.value : element.textContent.trim()),
   text: (element) => textOf(element),

@@ -2,20 +2,20 @@
 
 /**
  * @param {unknown} value
- * @param {(value: object) => number | undefined} handleIndex the place of a handle among the arguments
+ * @param {(value: unknown) => number | undefined} handleIndex the place of a handle among the arguments
  * @returns {unknown} plain JSON
  */
 export function encodeValue(value, handleIndex = () => undefined) {
   const ids = new Map();
   const encode = (item) => {
+    const handle = handleIndex(item);
+    if (handle !== undefined) return { handle };
     if (item === undefined || typeof item === 'function' || typeof item === 'symbol') return { is: 'undefined' };
     if (typeof item === 'bigint') return { bigint: String(item) };
     if (Object.is(item, -0)) return { number: '-0' };
     if (typeof item === 'number' && !Number.isFinite(item)) return { number: String(item) };
     if (typeof item === 'string' && !item.isWellFormed()) return { escaped: JSON.stringify(item) };
     if (item === null || typeof item !== 'object') return item;
-    const handle = handleIndex(item);
-    if (handle !== undefined) return { handle };
     if (globalThis.Node && item instanceof Node) return item.nodeType === 9 ? 'ref: <Document>' : 'ref: <Node>';
     if (globalThis.Window && item instanceof Window) return 'ref: <Window>';
     if (item instanceof Date || Object.prototype.toString.call(item) === '[object Date]') return { date: item.toJSON() };

@@ -133,7 +133,7 @@ impl Recording {
         let busy = health
             .busy
             .as_ref()
-            .filter(|_| !health.blank)
+            .filter(|_| health.surely_busy && !health.blank)
             .map(|sign| format!("the page never finished loading: it still shows {sign}"));
         let unanswered = health
             .unanswered

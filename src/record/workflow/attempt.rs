@@ -103,10 +103,7 @@ async fn record(
     }
     handover.mask = recording.mask.borrow().clone();
     handover.mask.hide_in(&mut attempt);
-    tokio::task::spawn_local(async move {
-        stage.tidy().await;
-        stage.context.close().await;
-    });
+    tokio::task::spawn_local(async move { stage.close().await });
     written?;
     let proof = if job.script.is_some() { Proof::Exercised } else { Proof::LoadOnly };
     Ok((Attempt { proof, sightings, ..attempt }, handover))

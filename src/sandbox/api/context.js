@@ -87,7 +87,7 @@ viewport`.replaceAll('\n', ' ');
 /** @param {import('./tasks.js').Task} task @param {object} options @returns {Promise<BrowserContext>} */
 async function openContext(task, { baseURL, permissions, storageState, ...emulation }) {
   const context = contextFrom(await task.ask({ host: { newContext: emulation } }));
-  context._baseUrl = baseURL ?? context._baseUrl;
+  Object.assign(context, { _baseUrl: baseURL ?? context._baseUrl, _headers: emulation.extraHTTPHeaders });
   if (permissions) await task.ask(context._op({ permit: { names: permissions } }));
   if (storageState) await restoreState(task, context, storageState);
   return context;

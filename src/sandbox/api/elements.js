@@ -75,7 +75,7 @@ async function setChecked(task, subject, checked, options) {
     if (options.trial) return;
     const after = await probe(task, box, 'checked').catch(() => []);
     const [state] = after.length ? after : await probe(task, subject, 'checked');
-    if (state !== undefined && (state === true) !== checked) throw new Error('Clicking the checkbox did not change its state');
+    if (state !== undefined && state !== checked) throw new Error('Clicking the checkbox did not change its state');
   });
 }
 
@@ -203,7 +203,7 @@ export const ELEMENT_METHODS = {
   inputValue: reader('value'),
   isEditable: reader('editable'),
   isEnabled: reader('enabled'),
-  isChecked: read(0, 'timeout', async (task, subject) => (await readFrom(task, subject, 'checked')) === true),
+  isChecked: reader('checked'),
   isDisabled: read(0, 'timeout', async (task, subject) => !(await readFrom(task, subject, 'enabled'))),
   isVisible: read(0, 'timeout', async (task, subject) => (await probe(task, subject, 'visible'))[0] === true),
   isHidden: read(0, 'timeout', async (task, subject) => (await probe(task, subject, 'visible'))[0] !== true),

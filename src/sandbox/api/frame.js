@@ -56,7 +56,7 @@ async function nextNavigation(task, frame, { url, waitUntil }) {
 function addTagInPage({ tag, url, content, type }) {
   const { document } = globalThis;
   const element = document.createElement(tag === 'style' && url ? 'link' : tag);
-  if (type) element.type = type;
+  if (type || !url) element.type = type ?? (tag === 'style' ? 'text/css' : 'text/javascript');
   if (url) Object.assign(element, tag === 'style' ? { rel: 'stylesheet', href: url } : { src: url });
   else element.textContent = content;
   return new Promise((resolve, reject) => {
@@ -108,7 +108,7 @@ const FRAME_METHODS = {
   ),
   evaluate: script(2, '', (task, { _frame }, code, value) => evaluateIn(task, _frame, code, [value])),
   evaluateHandle: read(2, '', (task, { _frame }, code, value) => evaluateIn(task, _frame, code, [value], true)),
-  title: read(0, '', (task, { _frame }) => task.ask(_frame._op('title'))),
+  title: read(0, '', (task, { _frame }) => (_frame._detached ? '' : task.ask(_frame._op('title')))),
   content: read(0, '', (task, { _frame }) => evaluateIn(task, _frame, contentInPage, [])),
   addScriptTag: tagAdder('script'),
   addStyleTag: tagAdder('style'),

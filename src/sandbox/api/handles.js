@@ -2,6 +2,7 @@
 
 import { decodeValue, encodeValue } from '../../browser/page_world/values.js';
 import { ask } from './host.js';
+import { inspect } from './inspect.js';
 import { ApiObject, define, read, script } from './tasks.js';
 
 export class JSHandle extends ApiObject {
@@ -40,10 +41,11 @@ export async function evaluateIn(task, frame, code, values, asHandle = false) {
   const handles = [];
   const handleIndex = (value) => {
     if (value instanceof JSHandle) return handles.push(value._handle) - 1;
-    if (value instanceof ApiObject) throw new TypeError(`${value} cannot be passed into the page`);
+    if (value instanceof ApiObject || typeof value === 'function') {
+      throw new TypeError(`${inspect(value)} cannot be passed into the page`);
+    }
     return undefined;
   };
-  if (values.some((value) => typeof value === 'function')) throw new TypeError('A function cannot be passed into the page');
   const encoded = JSON.stringify(encodeValue(values, handleIndex));
   const source = isFunction ? functionSource(code) : code;
   const result = await task.ask(frame._op({ evaluate: { source, isFunction, values: encoded, handles, asHandle } }));

@@ -104,7 +104,7 @@ const PAGE_EVENTS = {
   download: (page, event) => page._emit('download', new Download(page, event)),
   filechooser: (page, event) => page._emit('filechooser', new FileChooser(page, event)),
   response: (page, { request }) => emitOnBoth(page, 'response', requestFrom(page, request).existingResponse()),
-  route: (page, { request, route }) => new Route(requestFrom(page, request), route)._offer([page, page._context]),
+  route: (page, { request, route, headers }) => new Route(requestFrom(page, { ...request, headers, allHeaders: headers }), route)._offer([page, page._context]),
   binding: (page, { frame, payload }) => answerBinding(page._frameById(frame), payload),
 };
 for (const name of ['load', 'domcontentloaded', 'crash']) PAGE_EVENTS[name] = (page) => page._emit(name, page);

@@ -25,11 +25,12 @@ export function equals(actual, wanted, mode = 'loose', above = []) {
   if (wanted instanceof Asymmetric) return wanted.asymmetricMatch(actual);
   if (actual instanceof Asymmetric) return actual.asymmetricMatch(wanted);
   if (Object.is(actual, wanted)) return true;
-  if (!isObject(actual) || !isObject(wanted)) return false;
+  const isSubset = mode === 'subset' && tagOf(wanted) === '[object Object]' && !(wanted instanceof URL);
+  if (!isObject(actual) || !isObject(wanted)) return isSubset && !Object.keys(wanted).length;
   if (above.some(([a, b]) => a === actual && b === wanted)) return true;
   const same = (a, b) => equals(a, b, mode, [...above, [actual, wanted]]);
   const keysOf = (value) => Object.keys(value).filter((key) => mode !== 'loose' || value[key] !== undefined);
-  if (mode === 'subset' && tagOf(wanted) === '[object Object]' && !(wanted instanceof URL)) {
+  if (isSubset) {
     return keysOf(wanted).every((key) => key in actual && same(actual[key], wanted[key]));
   }
   if (tagOf(actual) !== tagOf(wanted)) return false;

@@ -55,7 +55,7 @@ export function requestFrom(page, state) {
 
 export class Request extends Message {
   _headers() { return this._state.headers; }
-  async _allHeaders() { return (await this._reach('headers'))._state.headers; }
+  async _allHeaders() { return this._routed ? this._headers() : (await this._reach('headers'))._state.allHeaders; }
   /** @param {'headers' | 'response' | 'end'} stage @returns {Promise<Request>} */
   async _reach(stage) { return requestFrom(this._page, await ask({ request: [this._state.id, { reach: stage }] })); }
   url() { return this._state.url; }
@@ -94,7 +94,7 @@ unsupported(Answer.prototype, 'response', 'httpVersion securityDetails serverAdd
 
 export class Response extends Answer {
   get _answer() { return this._request._state.response; }
-  async _allHeaders() { return (await this._request._reach('headers'))._state.response.headers; }
+  async _allHeaders() { return (await this._request._reach('headers'))._state.response.allHeaders; }
   url() { return this._request.url(); }
   request() { return this._request; }
   frame() { return this._request.frame(); }
@@ -151,6 +151,7 @@ export class Route extends ApiObject {
   constructor(request, id) {
     super();
     Object.assign(this, { _request: request, _id: id, _changes: {} });
+    request._routed = true;
   }
 
   request() { return this._request; }
@@ -161,6 +162,7 @@ export class Route extends ApiObject {
     const { resolve } = this._turn;
     this._turn = undefined;
     resolve(decision !== null);
+    this._request._routed = !decision;
     if (decision) await ask({ route: [this._id, decision] });
   }
 

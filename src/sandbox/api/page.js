@@ -45,7 +45,13 @@ export async function emulate(task, scope, emulation) {
 export const SCOPE_METHODS = {
   ...ROUTING_METHODS,
   ...BINDING_METHODS,
-  setExtraHTTPHeaders: setup(1, '', (task, scope, headers) => emulate(task, scope, { extraHTTPHeaders: checkHeaders(headers) })),
+  setExtraHTTPHeaders: setup(1, '', async (task, scope, headers) => {
+    scope._headers = checkHeaders(headers);
+    // A page sends its context's headers as well as its own.
+    for (const each of [scope, ...(scope.pages?.().filter((page) => page._headers) ?? [])]) {
+      await emulate(task, each, { extraHTTPHeaders: { ...each._context?._headers, ...each._headers } });
+    }
+  }),
 };
 
 export class Page extends Scope {

@@ -117,7 +117,7 @@ export const LOCATOR_MATCHERS = {
     arity: 0,
     options: 'checked indeterminate',
     look: (task, locator, { checked = true, indeterminate }) =>
-      lookAtOne(task, locator, 'checked', (state) => state === (indeterminate ? 'mixed' : checked)),
+      lookAtOne(task, locator, indeterminate ? 'mixed' : 'checked', (state) => state === checked),
   },
   toBeInViewport: {
     arity: 0,

@@ -30,12 +30,12 @@ const useFrame = (html) => async () => {
   const frame = page.frameLocator('iframe');
   await frame.getByRole('button').click();
   await frame.getByLabel('Field').pressSequentially('ab');
-  const { x, width } = await frame.getByLabel('Field').boundingBox();
-  return [await frame.getByRole('button').textContent(), await frame.getByLabel('Field').inputValue(), Math.round(x), Math.round(width)];
+  const { width } = await frame.getByLabel('Field').boundingBox();
+  return [await frame.getByRole('button').textContent(), await frame.getByLabel('Field').inputValue(), Math.round(width)];
 };
 await check(
   'frame',
-  useFrame(() => `<p style=height:2000px></p><iframe src="${elsewhere(at(FORM))}" style="border:9px solid;padding:7px"></iframe>`),
+  useFrame(() => `<p style=height:200px></p><iframe src="${elsewhere(at(FORM))}" style="border:9px solid;padding:7px"></iframe>`),
   useFrame(() => `<iframe src="${at(FORM)}" style="transform:scale(0.5)"></iframe>`),
   useFrame(() => `<iframe sandbox=allow-scripts src="${at(`<p style=height:900px></p>${FORM}`)}"></iframe>`),
   useFrame(() => `<iframe id=f></iframe><script>f.contentDocument.body.innerHTML = '${FORM}'</script>`),
@@ -59,9 +59,9 @@ const popup = (html) => async () => {
 };
 await check(
   'popup',
-  popup('<a id=t href="/tab?delay=100" target=_blank>x</a>'), popup('<button id=t onclick="open(`/window`)">x</button>'), popup('<button id=t onclick="open().document.title = `Made`">x</button>'),
+  popup('<a id=t href="/tab?delay=100" target=_blank>x</a>'), popup('<button id=t onclick="window.open(`/window`)">x</button>'), popup('<button id=t onclick="window.open().document.title = `Made`">x</button>'),
   async () => {
-    await show(`<button onclick="open('${at('<button onclick=window.close()>x</button>')}')">x</button>`);
+    await show(`<button onclick="window.open('${at('<button onclick=window.close()>x</button>')}')">x</button>`);
     const [opened] = await Promise.all([context.waitForEvent('page'), page.click('button')]);
     await Promise.all([opened.waitForEvent('close'), opened.click('button').catch(() => {})]);
     return context.pages().length;

@@ -28,7 +28,7 @@ await check(
   routed('**/x', (route) => route.fulfill({ json: route.request().postDataJSON() }), () => fetched(elsewhere('/x'), { method: 'PUT', body: '{"a":1}', headers: { 'content-type': 'application/json' } })),
   routed('**/x', (route) => route.abort('timedout'), async () => (await Promise.all([page.waitForEvent('requestfailed'), fetched('/x')]))[0].failure()),
   routed('**/x', hit, async () => { await page.route('**/x', (route) => route.fulfill({ body: 'later' }), { times: 1 }); return [await fetched('/x'), await fetched('/x')]; }),
-  routed('**/echo', (route) => route.continue(), async () => { await page.route('**/echo', (route) => route.fallback({ headers: { via: 'fallback' } })); return (await echoed()).headers.via; }),
+  routed('**/echo', (route) => route.continue(), async () => { await page.route('**/echo', (route) => route.fallback({ headers: { hand: 'fallback' } })); return (await echoed()).headers.hand; }),
   routed('**/x', hit, async () => { await context.route('**/x', (route) => route.fulfill({ body: 'context' })); const first = await fetched('/x'); await page.unroute('**/x', hit); const second = await fetched('/x'); await context.unroute('**/x'); return [first, second, await fetched('/x')]; }),
   routed('**/target', hit, () => fetched(at('', { status: 302, headers: { location: '/target' } }))),
   routed('**/x', async (route) => route.fulfill({ response: await route.fetch({ url: elsewhere(at('far', { status: 202 })) }) }), () => fetched('/x')),

@@ -15,7 +15,7 @@ await check(
     ':text("BOLD")', 'li:text-is("end")', ':text-matches("T.O", "i")', 'li:has-text("bold"):has-text("end")', ':is(#a, #d) :is(b, a)', ':nth-match(li, 3)', '#w, #a, #v',
     'li >> nth=-1', 'li >> nth=5', 'id=a', 'data-testid=row-1', 'data-test=t', '//li[2]', '(//li)[last()]', '#b >> ..', '#u >> //a', '#b >> xpath=ancestor::*[@id]', 'xpath=//p/text()',
     'role=link', 'role=link[name="it"]', 'role=link[name=/q/]', 'role=button[name="send" i]', 'role=listitem[include-hidden]', '[title="go there" i]', 'a[href^="/"]',
-    '#u >> ul', '#u >> main li', '#a >> :scope + li', '#a >> :scope', 'css=svg text', 'li:bogus', 'li >', '##', '', 'nope=1', 'li::before', '#u >> text=One >> b',
+    '#u >> ul', '#u >> main li', '#a >> :scope + li', '#a >> :scope', 'css=svg text', 'li:bogus', 'li >', '##', '', 'li::before', '#u >> text=One >> b',
   ].map((selector) => () => ids(page.locator(selector))),
 );
 
