@@ -55,8 +55,10 @@ const FLAGS: [&str; 27] = [
      AutofillServerCommunication,ThirdPartyStoragePartitioning,AvoidUnnecessaryBeforeUnloadCheckSync",
 ];
 
-const HEADLESS_FLAGS: [&str; 5] = [
+const HEADLESS_FLAGS: [&str; 6] = [
     "--headless",
+    // Drawing in software costs less than emulating a GPU, which WebGL still gets.
+    "--disable-gpu",
     "--hide-scrollbars",
     "--mute-audio",
     "--enable-unsafe-swiftshader",

@@ -58,7 +58,7 @@ pub(crate) use page::Page;
 pub(crate) use request::{Request, Stage};
 pub(crate) use screenshot::Shot;
 pub(crate) use scripts::{VALUES_MODULE, bundle};
-pub(crate) use settle::Health;
+pub(crate) use settle::{Health, LOADING_LIMIT};
 pub(crate) use storage::{Cookie, StorageState};
 
 /// Runs a future, and the tasks that it spawns, on this thread.

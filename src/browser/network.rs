@@ -16,6 +16,8 @@ use super::{Event, Page, Request};
 
 /// Past this many, the wire headers of requests that nobody holds are dropped.
 const REMEMBERED_HEADERS: usize = 512;
+/// A page may load in several requests to one address, as with GraphQL.
+const TIMES_BEFORE_A_POLL: u8 = 3;
 
 pub(super) struct Network {
     /// By the protocol's id.
@@ -24,12 +26,15 @@ pub(super) struct Network {
     pub(super) paused_early: HashMap<String, (Session, PausedEvent)>,
     wire: HashMap<String, Rc<RefCell<WireHeaders>>>,
     last_ended: Instant,
+    pub(super) progressed_at: Instant,
+    /// How often this document has asked for each thing.
+    asked: HashMap<String, u8>,
 }
 
 impl Default for Network {
     fn default() -> Self {
-        let (under_way, paused_early, wire) = Default::default();
-        Self { under_way, paused_early, wire, last_ended: Instant::now() }
+        let ((under_way, paused_early, wire, asked), now) = (Default::default(), Instant::now());
+        Self { under_way, paused_early, wire, asked, last_ended: now, progressed_at: now }
     }
 }
 
@@ -38,6 +43,25 @@ impl Network {
     pub(super) fn idle_since(&self, counts: impl Fn(&Request) -> bool) -> Option<Instant> {
         let is_busy = |it: &Rc<Request>| it.resource_type != "eventsource" && !it.is_favicon() && counts(it);
         (!self.under_way.values().any(is_busy)).then_some(self.last_ended)
+    }
+
+    pub(super) fn document_came(&mut self) {
+        self.asked.clear();
+        self.progressed_at = Instant::now();
+    }
+
+    /// Returns whether asking for this is progress. A poll may put a time or a counter in its URL; code is new under any new name.
+    fn note_asking(&mut self, url: &str, is_code: bool) -> bool {
+        let address = url.split('?').next().unwrap_or(url);
+        let key =
+            if is_code { address.to_owned() } else { address.replace(|c: char| c.is_ascii_digit(), "") };
+        let times = self.asked.entry(key).or_default();
+        *times = times.saturating_add(1);
+        let is_new = *times <= TIMES_BEFORE_A_POLL;
+        if is_new {
+            self.progressed_at = Instant::now();
+        }
+        is_new
     }
 
     fn wire_headers(&mut self, id: &str) -> Rc<RefCell<WireHeaders>> {
@@ -163,7 +187,11 @@ impl Page {
                 End { at: event.timestamp, bytes: 0.0, failure: None, cancelled: false },
             );
         }
+        let (url, kind) = (&event.request.url, event.resource_type.as_str());
+        let is_the_apps = self.context.hosts().is_first_party(url) || matches!(kind, "XHR" | "Fetch");
+        let is_new = is_the_apps && self.network.borrow_mut().note_asking(url, kind == "Script");
         let request = Rc::new(Request {
+            is_new,
             id: self.context.fresh_id(),
             body: event.request.body().into(),
             url: event.request.url,
@@ -203,7 +231,12 @@ impl Page {
 
     fn request_ended(self: &Rc<Self>, session: Option<&Session>, id: &str, end: End) {
         let Some(request) = self.network.borrow_mut().under_way.shift_remove(id) else { return };
-        self.network.borrow_mut().last_ended = Instant::now();
+        let mut network = self.network.borrow_mut();
+        network.last_ended = Instant::now();
+        if request.is_new {
+            network.progressed_at = network.last_ended;
+        }
+        drop(network);
         // A frame in another process, or a worker, finishes the request that its parent began.
         if let Some(session) = session {
             request.session.replace(session.clone());

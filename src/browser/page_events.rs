@@ -232,6 +232,9 @@ impl Page {
         let Document { id, parent_id, loader_id, name, url, url_fragment, unreachable_url } = document;
         let origin = url::Url::parse(&url).ok().map(|url| url.origin()).filter(url::Origin::is_tuple);
         self.context.origins.borrow_mut().extend(origin.map(|origin| origin.ascii_serialization()));
+        if parent_id.is_none() {
+            self.network.borrow_mut().document_came();
+        }
         self.place_frame(session, &id, parent_id);
         self.abandon_requests(|it| {
             it.frame == id && it.loader != loader_id && it.resource_type != "document"

@@ -76,6 +76,8 @@ pub(crate) struct Request {
     pub(super) wire: Rc<RefCell<WireHeaders>>,
     pub(super) response: RefCell<Option<Response>>,
     pub(super) end: RefCell<Option<End>>,
+    /// It is not a poll's, so it shows that the page is getting on.
+    pub(super) is_new: bool,
     /// A script answered or aborted it, so its failure is the script's wish.
     pub(super) scripted: Cell<bool>,
 }
@@ -101,6 +103,10 @@ impl Request {
     pub(crate) fn is_favicon(&self) -> bool {
         let extension = self.url.split('?').next().and_then(|path| path.rsplit('.').next());
         self.resource_type == "other" && matches!(extension, Some("ico" | "png" | "svg"))
+    }
+
+    pub(super) fn is_for_data(&self) -> bool {
+        matches!(self.resource_type.as_str(), "xhr" | "fetch")
     }
 
     fn hop(&self) -> usize {

@@ -1,21 +1,15 @@
 //! A session while its browser is there.
 
 use std::rc::Rc;
-use std::time::Duration;
-
-use tokio::time::timeout;
 
 use super::journal::ScriptedStep;
 use super::{Journal, RunReport, RunRequest, State};
 use crate::browser::recording::{Printer, Recording, Setup};
-use crate::browser::{Browser, CallLog, Context, Page};
+use crate::browser::{Browser, Context, Page};
 use crate::error::Result;
 use crate::evidence::capture::{Mask, Spool};
 use crate::evidence::{Failure, FailureKind};
 use crate::sandbox::{AppAccess, Sandbox, Scratch, Source, Stage};
-
-/// How long a page gets to answer at the end. Settling gives up sooner on one that does.
-const PATIENCE: Duration = Duration::from_secs(15);
 
 pub(super) struct Session {
     journal: Journal,
@@ -142,16 +136,13 @@ impl Session {
         Ok(())
     }
 
+    /// A page that closes itself meanwhile, as a popup may, is passed over.
     async fn judge(&self, page: &Rc<Page>) {
-        let fail = |kind, what: &str| {
-            self.recording.fail(Failure::new(kind, format!("the page at {} {what}", page.url())))
-        };
-        match timeout(PATIENCE, page.settle(&CallLog::default())).await {
-            Ok(Ok(health)) if health.blank => fail(FailureKind::BlankPage, "shows nothing"),
-            Ok(Ok(health)) => self.recording.judge(&health),
-            // It closed itself meanwhile, as a popup may.
-            Ok(Err(_)) => {}
-            Err(_) => fail(FailureKind::Limit, "does not answer"),
+        if matches!(self.recording.settle(page).await, Ok(Some(health)) if health.blank) {
+            self.recording.fail(Failure::new(
+                FailureKind::BlankPage,
+                format!("the page at {} shows nothing", page.url()),
+            ));
         }
     }
 }

@@ -11,7 +11,8 @@ import { serve } from './server.mjs';
 const here = import.meta.dirname;
 const all = readdirSync(join(here, 'cases')).map((file) => file.replace('.js', ''));
 const names = process.argv.length > 2 ? process.argv.slice(2) : all;
-const sourceOf = (name) => readFileSync(join(here, 'prelude.js'), 'utf8') + readFileSync(join(here, `cases/${name}.js`), 'utf8');
+const sourceOf = (name) =>
+  readFileSync(join(here, 'prelude.js'), 'utf8') + readFileSync(join(here, `cases/${name}.js`), 'utf8');
 
 /** @param {string} program @param {string[]} args @param {string} cwd @returns {Promise<string>} all that it printed */
 function run(program, args, cwd) {
@@ -23,7 +24,9 @@ async function underDiffproof(dir, baseURL) {
   const outputs = [];
   for (const name of names) {
     writeFileSync(join(dir, `${name}.js`), sourceOf(name));
-    outputs.push(await run(process.env.DIFFPROOF, ['run', `${name}.js`, '--base-url', baseURL, '--timeout', '600'], dir));
+    outputs.push(
+      await run(process.env.DIFFPROOF, ['run', `${name}.js`, '--base-url', baseURL, '--timeout', '600'], dir),
+    );
   }
   return outputs;
 }
@@ -31,10 +34,16 @@ async function underDiffproof(dir, baseURL) {
 /** @param {string} dir @param {string} baseURL @returns {Promise<string[]>} the output for each name */
 async function underPlaywright(dir, baseURL) {
   const use = { baseURL, actionTimeout: 30_000, launchOptions: { executablePath: process.env.DIFFPROOF_BROWSER } };
-  writeFileSync(join(dir, 'playwright.config.mjs'), `export default ${JSON.stringify({ timeout: 600_000, workers: 1, use })};`);
+  writeFileSync(
+    join(dir, 'playwright.config.mjs'),
+    `export default ${JSON.stringify({ timeout: 600_000, workers: 1, use })};`,
+  );
   symlinkSync(join(here, '../node/node_modules'), join(dir, 'node_modules'));
   const tests = names.map((name) => `test('${name}', async ({ page, context, browser }) => {\n${sourceOf(name)}\n});`);
-  writeFileSync(join(dir, 'all.spec.mjs'), `import { devices, expect, test } from '@playwright/test';\n${tests.join('\n')}`);
+  writeFileSync(
+    join(dir, 'all.spec.mjs'),
+    `import { devices, expect, test } from '@playwright/test';\n${tests.join('\n')}`,
+  );
   const { suites } = JSON.parse(await run('node_modules/.bin/playwright', ['test', '--reporter=json'], dir));
   return suites[0].specs.map((spec) => spec.tests[0].results[0].stdout.map((chunk) => chunk.text).join(''));
 }

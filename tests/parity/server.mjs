@@ -19,6 +19,8 @@ async function answer(request, response) {
 
 /** @returns {Promise<import('node:http').Server>} listening on a free port of loopback */
 export function serve() {
-  const server = createServer({ maxHeaderSize: 1 << 20 }, (request, response) => answer(request, response).catch(() => {}));
+  const server = createServer({ maxHeaderSize: 1 << 20 }, (request, response) =>
+    answer(request, response).catch(() => {}),
+  );
   return new Promise((resolve) => server.listen(0, '127.0.0.1', () => resolve(server)));
 }

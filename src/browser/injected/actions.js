@@ -15,7 +15,7 @@ function demand(element, states) {
   if (lacking) throw new NotYet(`element is not ${lacking}`);
 }
 
-/** @returns {Promise<void>} the next frame; a frame that is off screen draws none, hence the timer */
+/** @returns {Promise<unknown>} the next frame; a frame that is off screen draws none, hence the timer */
 function nextFrame() {
   return new Promise((resolve) => {
     requestAnimationFrame(resolve);
@@ -37,7 +37,7 @@ async function demandStill(element) {
 
 /** @param {Element} element @param {number} attempt later attempts try other edges, to get past sticky bars */
 function reveal(element, attempt) {
-  const block = [undefined, 'end', 'center', 'start'][attempt % 4];
+  const block = /** @type {const} */ ([undefined, 'end', 'center', 'start'])[attempt % 4];
   if (block) return element.scrollIntoView({ block, inline: block, behavior: 'instant' });
   const box = element.getBoundingClientRect();
   const inside = box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
@@ -69,7 +69,8 @@ function pointOn(element, position) {
   for (const box of boxesOf(element)) {
     const [left, right] = [Math.max(box.left, 0), Math.min(box.right, innerWidth)];
     const [upper, lower] = [Math.max(box.top, 0), Math.min(box.bottom, innerHeight)];
-    if (right > left && (right - left) * (lower - upper) > 0.99) return { x: (left + right) / 2, y: (upper + lower) / 2 };
+    if (right > left && (right - left) * (lower - upper) > 0.99)
+      return { x: (left + right) / 2, y: (upper + lower) / 2 };
   }
   throw new NotYet('element is outside of the viewport');
 }
@@ -185,7 +186,7 @@ function announceChange(element) {
 const PICKED_TYPES = ['color', 'date', 'time', 'datetime-local', 'month', 'range', 'week'];
 const TYPED_TYPES = ['email', 'number', 'password', 'search', 'tel', 'text', 'url'];
 
-/** @param {Element} element @param {{ value: string, force: boolean, secret: boolean }} how @returns {object} what is left to type */
+/** @param {Element} element @param {{ value: string, force: boolean, secret: boolean }} how @returns {Fields} what is left to type */
 function fill(element, { value, force, secret }) {
   const field = controlOf(element);
   if (!force) {
@@ -194,10 +195,8 @@ function fill(element, { value, force, secret }) {
   }
   if (field.localName === 'input' && !TYPED_TYPES.includes(field.type)) {
     if (!PICKED_TYPES.includes(field.type)) throw new Refusal(`Input of type "${field.type}" cannot be filled`);
-    const wanted = field.type === 'color' ? value.trim().toLowerCase() : value.trim();
     field.focus();
-    field.value = wanted;
-    if (field.value !== wanted) throw new Refusal('Malformed value');
+    field.value = value.trim();
     announceChange(field);
     return { text: null, password: false };
   }
@@ -210,7 +209,7 @@ function fill(element, { value, force, secret }) {
   return { text: isNumber ? value.trim() : value, password: prepareTyping(secret) };
 }
 
-/** @param {Element} element @param {{ choices: object[], force: boolean }} how @returns {string[]} the values now selected */
+/** @param {Element} element @param {{ choices: { either: string, value: string, label: string, index: number }[], force: boolean }} how @returns {string[]} the values now selected */
 function selectOptions(element, { choices, force }) {
   if (!force) demand(element, ['visible', 'enabled']);
   const select = controlOf(element);

@@ -106,7 +106,11 @@ function parseChain(css) {
       compound.native += token;
     }
   }
-  if (combinator || tokens.some((token) => token.startsWith('::')) || !chain.every(({ native }) => isValidCss(native || '*'))) {
+  if (
+    combinator ||
+    tokens.some((token) => token.startsWith('::')) ||
+    !chain.every(({ native }) => isValidCss(native || '*'))
+  ) {
     throw new Refusal(`Unexpected token while parsing css selector "${css}"`);
   }
   return chain;
@@ -147,7 +151,7 @@ function matchesChain(element, chain, index, scope) {
   return false;
 }
 
-/** @param {Document | Element} scope @param {string} css @returns {Element[]} */
+/** @param {Node} scope @param {string} css @returns {Element[]} */
 export function queryCss(scope, css) {
   const found = parseList(css).map((chain) => {
     // `:scope` itself and its siblings are found from one level up.

@@ -5,7 +5,10 @@ export class Refusal extends Error {}
 
 /** @param {string} text @returns {string} */
 export function squash(text) {
-  return text.replace(/[\u200b\u00ad]/g, '').trim().replace(/\s+/g, ' ');
+  return text
+    .replace(/[\u200b\u00ad]/g, '')
+    .trim()
+    .replace(/\s+/g, ' ');
 }
 
 /** @param {Node} node @returns {Element | null} the parent, or the host at a shadow root */
@@ -21,7 +24,7 @@ export function closestAcross(element, css) {
 
 /**
  * Matches below `root`: those of its own tree first, then those of each open shadow tree.
- * @param {ParentNode} root @param {string} css @param {Element[]} found @returns {Element[]}
+ * @param {Node} root @param {string} css @param {Element[]} found @returns {Element[]}
  */
 export function descendants(root, css = '*', found = []) {
   for (const element of root.querySelectorAll(css)) found.push(element);
@@ -89,7 +92,7 @@ export function forget() {
   memory = new Map();
 }
 
-/** @template T @param {(node: Node) => T} compute @returns {(node: Node) => T} cached until `forget` */
+/** @template K, T @param {(node: K) => T} compute @returns {(node: K) => T} cached until `forget` */
 export function remembered(compute) {
   return (node) => {
     if (!memory.has(compute)) memory.set(compute, new Map());

@@ -5,7 +5,7 @@ import { labelsOf, nameOf } from './names.js';
 import { isPresentational, roleOf } from './roles.js';
 import { queryAll } from './selectors.js';
 
-/** @typedef {{ code: string, parts: object[] }} Candidate */
+/** @typedef {{ code: string, parts: import('./selectors.js').Part[] }} Candidate */
 
 /** @param {string} text @returns {string} */
 function literal(text) {

@@ -44,7 +44,8 @@ function busySigns(texts) {
   );
   const worded = texts.filter((text) => text.length < 200 && BUSY_TEXT.test(squash(text.data)));
   return [...marked, ...worded.map((text) => text.parentElement)].filter(
-    (element) => element && isVisible(element) && element.checkVisibility({ opacityProperty: true }) && isOnScreen(element),
+    (element) =>
+      element && isVisible(element) && element.checkVisibility({ opacityProperty: true }) && isOnScreen(element),
   );
 }
 
@@ -73,8 +74,23 @@ function overflowingElement() {
   return `${preview(culprit ?? root)} makes the page ${root.scrollWidth}px wide in a ${root.clientWidth}px window`;
 }
 
-/** @returns {{ quietFor: number, busy: string | null, surelyBusy: boolean, blank: boolean, overflow: string | null }} */
-export function health() {
+/** @returns {Promise<boolean>} whether the page draws a frame and then runs out of work, within a second */
+function comesToRest() {
+  return new Promise((resolve) => {
+    requestAnimationFrame(() => requestIdleCallback(() => resolve(true)));
+    setTimeout(() => resolve(false), 1000);
+  });
+}
+
+/** @returns {boolean} */
+function hasServiceWorker() {
+  // A sandboxed document throws when it is asked.
+  return origin !== 'null' && Boolean(navigator.serviceWorker?.controller);
+}
+
+/** @returns {Promise<Fields>} what `Health` in `settle.rs` describes */
+export async function health() {
+  const idle = await comesToRest();
   const texts = shownTexts();
   const busy = busySigns(texts);
   const isContent = (node) => !busy.some((sign) => sign.contains(node));
@@ -84,6 +100,8 @@ export function health() {
     descendants(document, media).some((element) => isContent(element) && isVisible(element));
   return {
     quietFor: document.readyState === 'loading' ? 0 : performance.now() - changedAt,
+    idle,
+    hasWorker: hasServiceWorker(),
     busy: busy.length ? preview(busy[0]) : null,
     surelyBusy: busy.some(isSurelyBusy),
     blank: !hasContent,

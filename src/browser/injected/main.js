@@ -30,7 +30,8 @@ let dragStarted;
 
 /** @type {Record<string, (argument: any, root?: Element) => unknown>} */
 const ENTRY_POINTS = {
-  act: ({ query, name, argument }, root) => ACTIONS[name](demandOne({ ...query, root }, name !== 'checkable'), argument),
+  act: ({ query, name, argument }, root) =>
+    ACTIONS[name](demandOne({ ...query, root }, name !== 'checkable'), argument),
   read: ({ query, name, argument }, root) => READERS[name](demandOne({ ...query, root }, false), argument),
   /** Reads from what matches now, without waiting. */
   probe({ query, name, argument, all }, root) {
@@ -45,7 +46,11 @@ const ENTRY_POINTS = {
     return element ? durableLocator(element) : known && byRoleAndName(known);
   },
   title: () => document.title,
-  storage: () => ({ origin: location.origin, localStorage: itemsOf('localStorage'), sessionStorage: itemsOf('sessionStorage') }),
+  storage: () => ({
+    origin: location.origin,
+    localStorage: itemsOf('localStorage'),
+    sessionStorage: itemsOf('sessionStorage'),
+  }),
   restoreStorage(state) {
     for (const area of ['localStorage', 'sessionStorage']) {
       for (const { name, value } of state[area]) globalThis[area].setItem(name, value);
@@ -54,7 +59,10 @@ const ENTRY_POINTS = {
   geometry() {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
     const [width, height] = [Math.max(scrollWidth, innerWidth), Math.max(scrollHeight, innerHeight)];
-    return { view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight }, whole: { x: 0, y: 0, width, height } };
+    return {
+      view: { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight },
+      whole: { x: 0, y: 0, width, height },
+    };
   },
   pointerArrived,
   endAim,
@@ -63,7 +71,10 @@ const ENTRY_POINTS = {
   snapshotDom,
   health,
   ...POSING,
-  passwords: () => descendants(document, 'input').filter(takesPassword).map((input) => input.value),
+  passwords: () =>
+    descendants(document, 'input')
+      .filter(takesPassword)
+      .map((input) => input.value),
   watchDrag() {
     let start;
     const note = (event) => (start = event);
@@ -82,13 +93,13 @@ const ENTRY_POINTS = {
   },
 };
 
-/** @param {Error} error @returns {object} */
+/** @param {Error} error @returns {Fields} */
 function explain(error) {
   return error instanceof NotYet ? { notYet: error.message } : { refused: error.message };
 }
 
 globalThis.diffproof = {
-  /** @param {string} name @param {unknown} argument @param {Element} [root] @returns {object | Promise<object>} */
+  /** @param {string} name @param {unknown} argument @param {Element} [root] @returns {Fields | Promise<Fields>} */
   call(name, argument, root) {
     forget();
     const done = (value) => ({ done: value ?? null });
@@ -99,7 +110,7 @@ globalThis.diffproof = {
       return explain(error);
     }
   },
-  /** @param {{ query: object, which: string }} wanted @param {Element} [root] @returns {Element | Element[] | string} or JSON that says why not */
+  /** @param {{ query: import('./selectors.js').Query, which: string }} wanted @param {Element} [root] @returns {Element | Element[] | string} or JSON that says why not */
   elements({ query, which }, root) {
     forget();
     try {

@@ -26,6 +26,7 @@ export function generatedText(element, pseudo) {
   const style = getComputedStyle(element, pseudo);
   if (['none', 'normal', ''].includes(style.content)) return '';
   if (style.display === 'none' || style.visibility === 'hidden') return '';
+  /** @type {string[]} */
   const tokens = style.content.match(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"(?:\\.|[^"\\])*"|\/|[\w-]+/g) ?? [];
   // What follows a slash is the alternative text.
   const spoken = tokens.slice(tokens.lastIndexOf('/') + 1);

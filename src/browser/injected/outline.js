@@ -15,16 +15,23 @@ import { identityOf, refs } from './selectors.js';
  * @property {string} [ref]
  */
 
+/** @typedef {{ next: number, frames: string[] }} Counter the next free ref, and the refs of iframes */
+
 /** @type {WeakMap<Element, string>} */
 const refOf = new WeakMap();
 
-/** @param {Element} element @param {{ next: number }} counter @returns {string} */
+/** @param {Element} element @param {Counter} counter @returns {string} */
 function assignRef(element, counter) {
   const identity = identityOf(element);
   if (refs.get(refOf.get(element))?.identity !== identity) {
     refs.delete(refOf.get(element));
     refOf.set(element, `e${counter.next++}`);
-    refs.set(refOf.get(element), { element: new WeakRef(element), identity, role: roleOf(element), name: nameOf(element) });
+    refs.set(refOf.get(element), {
+      element: new WeakRef(element),
+      identity,
+      role: roleOf(element),
+      name: nameOf(element),
+    });
   }
   return refOf.get(element);
 }
@@ -38,7 +45,7 @@ function looksClickable(element) {
   );
 }
 
-/** @param {Element} element @param {{ next: number }} [counter] @returns {AriaNode | undefined} */
+/** @param {Element} element @param {Counter} [counter] @returns {AriaNode | undefined} */
 function describeNode(element, counter) {
   let role = element.localName === 'iframe' ? 'iframe' : roleOf(element);
   if (isPresentational(role) || role === 'generic') role = null;
@@ -77,7 +84,7 @@ function tidyChildren(node) {
   if (node.children.length === 1 && node.children[0] === node.name) node.children = [];
 }
 
-/** @param {Element} root @param {{ next: number }} [counter] gives refs @returns {AriaNode} */
+/** @param {Element} root @param {Counter} [counter] gives refs @returns {AriaNode} */
 export function ariaTree(root, counter) {
   const seen = new Set();
   const visit = (node, parent) => {

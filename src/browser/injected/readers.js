@@ -17,7 +17,9 @@ export function controlOf(element) {
 export function isEditable(element) {
   const readOnly = isReadOnly(controlOf(element));
   if (readOnly === undefined) {
-    throw new Refusal('Element is not an <input>, <textarea>, <select> or [contenteditable], and has no role that can be read-only');
+    throw new Refusal(
+      'Element is not an <input>, <textarea>, <select> or [contenteditable], and has no role that can be read-only',
+    );
   }
   return !readOnly && !isDisabled(controlOf(element));
 }
@@ -26,7 +28,7 @@ export function isEditable(element) {
 export function checkedState(element) {
   const state = STATES.checked(controlOf(element));
   if (state === undefined) throw new Refusal('Not a checkbox or radio button');
-  return state === 'mixed' ? controlOf(element).checked === true : state;
+  return state === 'mixed' ? controlOf(element).checked === true : state === true;
 }
 
 /** @param {Element} element @returns {boolean} */
@@ -47,7 +49,7 @@ export function viewportRatio(element) {
   });
 }
 
-/** @type {Record<string, (element: Element, argument: any) => unknown>} */
+/** @type {Record<string, (element: Element, argument?: any) => unknown>} */
 export const READERS = {
   attached: (element) => element.isConnected,
   visible: isVisible,

@@ -23,8 +23,16 @@ const SECTIONING = `article:not([role]), aside:not([role]), main:not([role]), na
   section:not([role]), [role=article], [role=complementary], [role=main], [role=navigation], [role=region]`;
 
 const INPUT_ROLES = {
-  button: 'button', checkbox: 'checkbox', file: 'button', hidden: null, image: 'button', number: 'spinbutton',
-  radio: 'radio', range: 'slider', reset: 'button', submit: 'button',
+  button: 'button',
+  checkbox: 'checkbox',
+  file: 'button',
+  hidden: null,
+  image: 'button',
+  number: 'spinbutton',
+  radio: 'radio',
+  range: 'slider',
+  reset: 'button',
+  submit: 'button',
 };
 
 const isNamed = (element) => element.matches('[aria-label], [aria-labelledby]');
@@ -33,15 +41,59 @@ const linkIfHref = (element) => (element.hasAttribute('href') ? 'link' : null);
 /** @type {Record<string, string | ((element: Element) => string | null)>} */
 const IMPLICIT_ROLES = {
   __proto__: null,
-  a: linkIfHref, area: linkIfHref, article: 'article', aside: 'complementary', blockquote: 'blockquote',
-  button: 'button', caption: 'caption', code: 'code', datalist: 'listbox', dd: 'definition', del: 'deletion',
-  details: 'group', dfn: 'term', dialog: 'dialog', dt: 'term', em: 'emphasis', fieldset: 'group',
-  figure: 'figure', h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading',
-  hr: 'separator', html: 'document', ins: 'insertion', li: 'listitem', main: 'main', mark: 'mark', math: 'math',
-  menu: 'list', meter: 'meter', nav: 'navigation', ol: 'list', optgroup: 'group', option: 'option',
-  output: 'status', p: 'paragraph', progress: 'progressbar', search: 'search', strong: 'strong',
-  sub: 'subscript', sup: 'superscript', svg: 'img', table: 'table', tbody: 'rowgroup', textarea: 'textbox',
-  tfoot: 'rowgroup', thead: 'rowgroup', time: 'time', tr: 'row', ul: 'list',
+  a: linkIfHref,
+  area: linkIfHref,
+  article: 'article',
+  aside: 'complementary',
+  blockquote: 'blockquote',
+  button: 'button',
+  caption: 'caption',
+  code: 'code',
+  datalist: 'listbox',
+  dd: 'definition',
+  del: 'deletion',
+  details: 'group',
+  dfn: 'term',
+  dialog: 'dialog',
+  dt: 'term',
+  em: 'emphasis',
+  fieldset: 'group',
+  figure: 'figure',
+  h1: 'heading',
+  h2: 'heading',
+  h3: 'heading',
+  h4: 'heading',
+  h5: 'heading',
+  h6: 'heading',
+  hr: 'separator',
+  html: 'document',
+  ins: 'insertion',
+  li: 'listitem',
+  main: 'main',
+  mark: 'mark',
+  math: 'math',
+  menu: 'list',
+  meter: 'meter',
+  nav: 'navigation',
+  ol: 'list',
+  optgroup: 'group',
+  option: 'option',
+  output: 'status',
+  p: 'paragraph',
+  progress: 'progressbar',
+  search: 'search',
+  strong: 'strong',
+  sub: 'subscript',
+  sup: 'superscript',
+  svg: 'img',
+  table: 'table',
+  tbody: 'rowgroup',
+  textarea: 'textbox',
+  tfoot: 'rowgroup',
+  thead: 'rowgroup',
+  time: 'time',
+  tr: 'row',
+  ul: 'list',
   footer: (element) => (closestAcross(element, SECTIONING) ? null : 'contentinfo'),
   header: (element) => (closestAcross(element, SECTIONING) ? null : 'banner'),
   form: (element) => (isNamed(element) ? 'form' : null),
@@ -75,7 +127,12 @@ function headerRole(cell) {
 
 /** @param {Element} element @returns {string | null} */
 function explicitRole(element) {
-  return element.getAttribute('role')?.split(/\s+/).find((role) => ROLES.has(role)) ?? null;
+  return (
+    element
+      .getAttribute('role')
+      ?.split(/\s+/)
+      .find((role) => ROLES.has(role)) ?? null
+  );
 }
 
 /** @param {Element} element @returns {boolean} whether `role="none"` has to be ignored on it */
@@ -86,8 +143,16 @@ function resistsPresentation(element) {
 
 const OWNERS = {
   __proto__: null,
-  dd: 'dl, div', div: 'dl', dt: 'dl, div', li: 'ol, ul', tbody: 'table', td: 'tr', tfoot: 'table', th: 'tr',
-  thead: 'table', tr: 'thead, tbody, tfoot, table',
+  dd: 'dl, div',
+  div: 'dl',
+  dt: 'dl, div',
+  li: 'ol, ul',
+  tbody: 'table',
+  td: 'tr',
+  tfoot: 'table',
+  th: 'tr',
+  thead: 'table',
+  tr: 'thead, tbody, tfoot, table',
 };
 
 /** @param {string | null} role @returns {boolean} */
@@ -101,7 +166,7 @@ function implicitRole(element) {
   const role = typeof rule === 'function' ? rule(element) : rule;
   if (!role) return null;
   // The rows of a layout table, and the items of a layout list, are layout too.
-  for (let part = element; part.localName in OWNERS; ) {
+  for (let part = element; part.localName in OWNERS;) {
     const owner = parentOf(part);
     if (!owner?.matches(OWNERS[part.localName])) break;
     if (isPresentational(explicitRole(owner)) && !resistsPresentation(owner)) return explicitRole(owner);

@@ -87,7 +87,7 @@ const FILTERS = {
 
 /** @param {Node} root @param {Part[]} parts @returns {Element[]} */
 export function queryAll(root, parts) {
-  let found = [root];
+  let found = [/** @type {Element} */ (root)];
   for (const part of parts) {
     found =
       part.kind in FILTERS
@@ -130,6 +130,10 @@ export function refuseStale({ parts: [first] }, acting) {
 export function identityOf(element) {
   const row = element.parentElement?.closest('li, tr, [role=row], [role=listitem]');
   // Numbers in a row, such as a quantity or a clock, change without making it another row.
-  const place = row ? textOf(row).slice(0, 200).replace(/[\d\s]+/g, '') : '';
+  const place = row
+    ? textOf(row)
+        .slice(0, 200)
+        .replace(/[\d\s]+/g, '')
+    : '';
   return `${roleOf(element)} ${computeName(element, true)} ${place}`;
 }

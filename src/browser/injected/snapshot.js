@@ -10,7 +10,7 @@ function rulesOf(sheet) {
   return [...sheet.cssRules].map((rule) => rule.cssText).join('\n');
 }
 
-/** @param {Document | ShadowRoot} root @returns {unknown[]} */
+/** @param {Document | ShadowRoot} root @returns {any[]} */
 function adoptedStyles(root) {
   return root.adoptedStyleSheets.map((sheet) => ['STYLE', {}, rulesOf(sheet)]);
 }
@@ -50,12 +50,12 @@ export function watchScrolling() {
   addEventListener('scroll', note, { capture: true, passive: true });
 }
 
-/** @param {Node} parent @param {number} depth @returns {unknown[]} */
+/** @param {Node} parent @param {number} depth @returns {any[]} */
 function snapshotChildren(parent, depth) {
   const children = [];
   for (let node = parent.firstChild; node && depth < MAX_SNAPSHOT_DEPTH; node = node.nextSibling) {
     if (node.nodeType === Node.TEXT_NODE) children.push(node.data);
-    if (node.nodeType !== Node.ELEMENT_NODE) continue;
+    if (!(node instanceof Element)) continue;
     if (!node.matches('script, noscript, meta[http-equiv], link[rel*=preload], link[rel=prefetch]')) {
       children.push(snapshotElement(node, depth + 1));
     }
@@ -63,8 +63,9 @@ function snapshotChildren(parent, depth) {
   return children;
 }
 
-/** @param {Element} element @param {number} depth @returns {unknown[]} */
+/** @param {Element} element @param {number} depth @returns {any[]} */
 function snapshotElement(element, depth) {
+  /** @type {any[]} */
   const head = [element.nodeName, snapshotAttributes(element)];
   // Style libraries add rules to an empty element's sheet.
   if (element.localName === 'style' && element.sheet && !element.textContent.trim()) {
@@ -79,12 +80,12 @@ function snapshotElement(element, depth) {
   return head.concat(snapshotChildren(element, depth), element === document.body ? adoptedStyles(document) : []);
 }
 
-/** @param {unknown[] | string} node @returns {number} by which a later snapshot can refer to this one's root */
+/** @param {any[] | string} node @returns {number} by which a later snapshot can refer to this one's root */
 function countNodes(node) {
   return Array.isArray(node) ? node.slice(2).reduce((sum, child) => sum + countNodes(child), 1) : 1;
 }
 
-/** @returns {object | null} null if the page is as it was the last time */
+/** @returns {Fields | null} null if the page is as it was the last time */
 export function snapshotDom() {
   if (!document.documentElement) return null;
   const tree = snapshotElement(document.documentElement, 0);

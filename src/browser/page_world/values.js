@@ -1,9 +1,9 @@
 // Values as they cross between a script and a page. Both sides run this file.
 
 /**
- * @param {unknown} value
- * @param {(value: unknown) => number | undefined} handleIndex the place of a handle among the arguments
- * @returns {unknown} plain JSON
+ * @param {any} value
+ * @param {(value: any) => number | undefined} handleIndex the place of a handle among the arguments
+ * @returns {any} plain JSON
  */
 export function encodeValue(value, handleIndex = () => undefined) {
   const ids = new Map();
@@ -18,11 +18,12 @@ export function encodeValue(value, handleIndex = () => undefined) {
     if (item === null || typeof item !== 'object') return item;
     if (globalThis.Node && item instanceof Node) return item.nodeType === 9 ? 'ref: <Document>' : 'ref: <Node>';
     if (globalThis.Window && item instanceof Window) return 'ref: <Window>';
-    if (item instanceof Date || Object.prototype.toString.call(item) === '[object Date]') return { date: item.toJSON() };
+    if (item instanceof Date || Object.prototype.toString.call(item) === '[object Date]')
+      return { date: item.toJSON() };
     if (item instanceof URL) return { url: item.href };
     if (item instanceof RegExp) return { regex: item.source, flags: item.flags };
     if (item instanceof Error) return { error: item.message, name: item.name, stack: item.stack };
-    if (ArrayBuffer.isView(item) && item.length !== undefined) {
+    if (item.BYTES_PER_ELEMENT && item.buffer instanceof ArrayBuffer) {
       return { typed: item[Symbol.toStringTag], items: Array.from(item, encode) };
     }
     if (ids.has(item)) return { again: ids.get(item) };
@@ -36,7 +37,7 @@ export function encodeValue(value, handleIndex = () => undefined) {
   return encode(value);
 }
 
-/** @param {unknown} encoded @param {unknown[]} handles @returns {unknown} */
+/** @param {any} encoded @param {any[]} handles @returns {any} */
 export function decodeValue(encoded, handles = []) {
   const known = new Map();
   const decode = (item) => {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Recording;
 use crate::browser::console::Location;
-use crate::browser::{Event, Health, Page, Request, wildcard};
+use crate::browser::{CallLog, Event, FaultKind, Health, LOADING_LIMIT, Outcome, Page, Request, wildcard};
 use crate::evidence::{Failure, FailureKind, SourceLine};
 use crate::text::shorten;
 
@@ -111,7 +111,9 @@ impl Recording {
             return;
         }
         let mut allowed = self.setup.allow.iter().filter_map(|rule| rule.request.as_ref());
-        let is_excused = !page.context.hosts().is_first_party(&request.url)
+        let is_from_worker = request.is_for_data()
+            && request.response.borrow().as_ref().is_some_and(|it| it.from_service_worker);
+        let is_excused = !(is_from_worker || page.context.hosts().is_first_party(&request.url))
             || allowed.any(|part| wildcard(&format!("*{part}*"), &request.url));
         // The query often holds a time or an id, which would make the same failure look new on each run.
         let (address, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
@@ -128,8 +130,29 @@ impl Recording {
         (!is_excused).then_some(failure)
     }
 
-    /// Judges a page that has settled. What is still so from an earlier look is not counted again.
-    pub(crate) fn judge(&self, health: &Health) {
+    /// Waits for a page to settle, and judges it. None if it never does, which fails the recording.
+    pub(crate) async fn settle(&self, page: &Rc<Page>) -> Outcome<Option<Health>> {
+        let problem = match page.settle(&CallLog::default()).await {
+            Ok(health) if health.is_loading => {
+                let message = format!("the page was still loading after {} s", LOADING_LIMIT.as_secs());
+                Failure { log: health.unanswered, ..Failure::new(FailureKind::Limit, message) }
+            }
+            Ok(health) => {
+                self.judge(&health);
+                return Ok(Some(health));
+            }
+            Err(fault) if fault.kind == FaultKind::Timeout => {
+                page.let_go(true).await;
+                Failure::new(FailureKind::Limit, fault.message)
+            }
+            Err(fault) => return Err(fault),
+        };
+        self.fail(problem);
+        Ok(None)
+    }
+
+    /// What is still so from an earlier look is not counted again.
+    fn judge(&self, health: &Health) {
         let busy = health
             .busy
             .as_ref()

@@ -21,8 +21,6 @@ pub(super) struct Exchanges {
     unwritten: Vec<Rc<Request>>,
     bodies: HashMap<u32, Vec<u8>>,
     spent: usize,
-    /// The recording is ending, so requests that are under way are written as they are.
-    closed: bool,
 }
 
 impl Exchanges {
@@ -30,10 +28,6 @@ impl Exchanges {
         if self.unwritten.len() < MAX_ENTRIES {
             self.unwritten.push(request.clone());
         }
-    }
-
-    pub(super) fn close(&mut self) {
-        self.closed = true;
     }
 }
 
@@ -65,13 +59,13 @@ impl Recording {
     /// Those that have ended since the last call. The mask learns from all of them before any body is kept.
     pub(super) fn har_entries(&self) -> Result<Vec<String>> {
         let (mut exchanges, mut mask) = (self.exchanges.borrow_mut(), self.mask.borrow_mut());
-        let closed = exchanges.closed;
+        let closed = self.finished.get();
         let ended: Vec<_> =
             exchanges.unwritten.extract_if(.., |it| closed || it.end.borrow().is_some()).collect();
         let mut entries = Vec::new();
         for request in &ended {
             let body = exchanges.bodies.remove(&request.id);
-            let is_data = matches!(&*request.resource_type, "xhr" | "fetch");
+            let is_data = request.is_for_data();
             let sent = request.body.borrow();
             for text in sent
                 .iter()

@@ -79,6 +79,8 @@ pub(crate) struct Recording {
     started_at: jiff::Timestamp,
     /// How long it had run before it was resumed.
     earlier_ms: Cell<f64>,
+    /// It hears no more, and requests that are under way are written as they are.
+    finished: Cell<bool>,
     attempt: RefCell<Attempt>,
     /// Innermost last.
     open_steps: RefCell<Vec<usize>>,
@@ -105,6 +107,7 @@ impl Recording {
             started: Instant::now(),
             started_at: jiff::Timestamp::now(),
             earlier_ms: Cell::new(0.0),
+            finished: Cell::new(false),
             attempt: RefCell::default(),
             open_steps: RefCell::default(),
             failed_step: RefCell::default(),
@@ -285,18 +288,14 @@ impl Recording {
         spool.append(Stream::Trace, &self.trace.borrow_mut().take_lines(&mask), &mask)
     }
 
-    /// Writes the video, the trace, the HAR and the console.
+    /// Writes the video, the trace, the HAR and the console. Whatever is in them counts in `attempt` afterwards.
     pub(crate) async fn finish(&self) -> Result<()> {
-        self.exchanges.borrow_mut().close();
-        let write = async {
-            self.flush().await?;
-            let (spool, dir, mask) =
-                (self.setup.spool.clone(), self.setup.dir.clone(), self.mask.borrow().clone());
-            tokio::task::spawn_blocking(move || spool.finish(&dir, &mask))
-                .await
-                .map_err(std::io::Error::from)?
-        };
-        tokio::join!(write, self.finish_videos(None)).0
+        self.finish_videos(None).await;
+        self.finished.set(true);
+        self.flush().await?;
+        let (spool, dir, mask) =
+            (self.setup.spool.clone(), self.setup.dir.clone(), self.mask.borrow().clone());
+        tokio::task::spawn_blocking(move || spool.finish(&dir, &mask)).await.map_err(std::io::Error::from)?
     }
 
     /// Keeps what a script prints among the page's own messages.
@@ -327,6 +326,9 @@ impl Recording {
 
 impl Listener for Recording {
     fn hear(self: Rc<Self>, page: &Rc<Page>, event: &Event) -> bool {
+        if self.finished.get() {
+            return false;
+        }
         match event {
             Event::Opened => {
                 self.focus(page);

@@ -1,7 +1,8 @@
 //! One attempt: the entry, the script, the checks, and then the files.
 
+use std::cell::Cell;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
@@ -16,7 +17,7 @@ use crate::record::Job;
 use crate::record::differences::Camera;
 use crate::sandbox::{AppAccess, Sandbox, Scratch, Source, Stage};
 
-/// How long a page gets to answer at all. Settling gives up sooner on one that does.
+/// How long a page gets to answer a question.
 const PATIENCE: Duration = Duration::from_secs(20);
 /// The status, arriving, not being blank, and the absence of errors, failed requests and overflow.
 const BUILT_IN_CHECKS: usize = 7;
@@ -28,6 +29,7 @@ struct Workflow<'a> {
     page: Rc<Page>,
     handover: Handover,
     sightings: Vec<Sighting>,
+    settled_at: Cell<Instant>,
 }
 
 pub(super) async fn run(
@@ -80,19 +82,25 @@ async fn record(
     let stage = Rc::new(Stage::recorded(browser, None, app, Scratch::at(scratch.path())?, &recording).await?);
     let page = stage.kept_page().await?;
     let handover = Handover { provided: job.handover.provided.clone(), ..Handover::default() };
-    let mut workflow =
-        Workflow { job, stage, recording: recording.clone(), page, handover, sightings: Vec::new() };
+    let mut workflow = Workflow {
+        job,
+        stage,
+        recording: recording.clone(),
+        page,
+        handover,
+        sightings: Vec::new(),
+        settled_at: Instant::now().into(),
+    };
     if let Err(fault) = workflow.play(sandbox).await {
         recording.fail(Failure::new(FailureKind::BrokeOff, fault.message));
     }
     recording.abandon_steps(0).await;
-    // Taken now, so that what the page does while the files are written is not held against it.
-    let mut attempt = recording.attempt();
     if let Some((coverage, counts)) = recording.coverage.take().zip(job.counts.as_ref()) {
         let _ = counts.send(coverage.finish().await);
     }
     let Workflow { stage, mut handover, sightings, .. } = workflow;
     let mut written = recording.finish().await;
+    let mut attempt = recording.attempt();
     if let Some(camera) = camera {
         written = written.and(camera.finish(&recording, &attempt, &job.dir).await);
     }
@@ -102,7 +110,6 @@ async fn record(
         attempt.broke_off = true;
     }
     handover.mask = recording.mask.borrow().clone();
-    handover.mask.hide_in(&mut attempt);
     tokio::task::spawn_local(async move { stage.close().await });
     written?;
     let proof = if job.script.is_some() { Proof::Exercised } else { Proof::LoadOnly };
@@ -182,29 +189,22 @@ impl Workflow<'_> {
         request
             .zip(job.status)
             .inspect(|(request, status)| self.recording.expect_status(&request.url, *status));
-        let Some(health) = health else { return Ok(false) };
-        if let Some(elsewhere) = checks::strayed(job, &url, &self.page.url()) {
-            return Ok(
-                self.fail(FailureKind::DidNotArrive, format!("the entry {entry} ended at {elsewhere}"))
-            );
-        }
-        if health.blank {
-            let shown = health.busy.map_or("nothing".to_owned(), |sign| format!("nothing but {sign}"));
-            return Ok(self.fail(FailureKind::BlankPage, format!("the entry {entry} shows {shown}")));
-        }
-        Ok(true)
+        Ok(health.is_some_and(|health| self.has_arrived(entry, health)))
     }
 
-    /// None if the page does not answer.
+    fn has_arrived(&self, entry: &str, health: Health) -> bool {
+        let url = self.job.base_url.join(entry).ok();
+        if let Some(elsewhere) = url.and_then(|url| checks::strayed(self.job, &url, &self.page.url())) {
+            return self.fail(FailureKind::DidNotArrive, format!("the entry {entry} ended at {elsewhere}"));
+        }
+        let shown = health.busy.map_or("nothing".to_owned(), |sign| format!("nothing but {sign}"));
+        !health.blank || self.fail(FailureKind::BlankPage, format!("the entry {entry} shows {shown}"))
+    }
+
     async fn settle(&self) -> Outcome<Option<Health>> {
-        let Ok(health) = timeout(PATIENCE, self.page.settle(&CallLog::default())).await else {
-            self.fail(FailureKind::Limit, format!("the page did not answer for {} s", PATIENCE.as_secs()));
-            self.page.let_go(true).await;
-            return Ok(None);
-        };
-        let health = health?;
-        self.recording.judge(&health);
-        Ok(Some(health))
+        let health = self.recording.settle(&self.page).await;
+        self.settled_at.set(Instant::now());
+        health
     }
 
     /// Returns whether it ran to its end without a failure of its own.
@@ -232,10 +232,18 @@ impl Workflow<'_> {
         recording.focus(&self.page);
         let step = (job.script.is_some() || !job.checks.is_empty())
             .then(|| recording.begin_step("Check the result"));
-        if job.script.is_none() {
-            recording.count_assertions(if job.entry.is_some() { BUILT_IN_CHECKS } else { 0 });
-        } else if self.page.is_open() && self.settle().await?.is_none() {
-            return Ok(());
+        // A page that had seemed to be done may have gone on while its picture was taken.
+        if self.page.is_open() && (job.script.is_some() || self.page.progressed_at() > self.settled_at.get())
+        {
+            let Some(health) = self.settle().await? else { return Ok(()) };
+            if job.script.is_none()
+                && job.entry.as_ref().is_some_and(|entry| !self.has_arrived(entry, health))
+            {
+                return Ok(());
+            }
+        }
+        if job.script.is_none() && job.entry.is_some() {
+            recording.count_assertions(BUILT_IN_CHECKS);
         }
         for text in &job.look_for {
             let seen = timeout(PATIENCE, checks::shows(&self.page, text)).await;

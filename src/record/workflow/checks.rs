@@ -14,7 +14,7 @@ use crate::evidence::{Failure, FailureKind};
 use crate::record::Job;
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(5);
-const RELOAD_TIMEOUT: Duration = Duration::from_secs(45);
+const RELOAD_TIMEOUT: Duration = Duration::from_secs(90);
 const POLL: Duration = Duration::from_millis(50);
 
 /// What must be there comes first, since waiting for it gives the rest time to show. A reload comes last.

@@ -51,14 +51,20 @@ export function changedLines(before, after) {
     const counts = new Map();
     for (const line of other.split('\n')) counts.set(line, (counts.get(line) ?? 0) + 1);
     const isMissing = (line) => counts.set(line, (counts.get(line) ?? 0) - 1).get(line) < 0;
-    return text.split('\n').filter((line) => line && isMissing(line)).map((line) => `${mark} ${line.replace('- ', '')}`);
+    return text
+      .split('\n')
+      .filter((line) => line && isMissing(line))
+      .map((line) => `${mark} ${line.replace('- ', '')}`);
   };
   return [...missingFrom(before, after, '-'), ...missingFrom(after, before, '+')].join('\n');
 }
 
 /** @param {string} text @returns {string} */
 export function tidyText(text) {
-  return text.replace(/[\u200b\u00ad]/g, '').trim().replace(/\s+/g, ' ');
+  return text
+    .replace(/[\u200b\u00ad]/g, '')
+    .trim()
+    .replace(/\s+/g, ' ');
 }
 
 /** @param {string} text @returns {string} a YAML scalar's value */
@@ -73,9 +79,12 @@ function textTest(wanted) {
   return (text) => !wanted || tidyText(wanted) === text || (isRegex && new RegExp(wanted.slice(1, -1)).test(text));
 }
 
-/** @param {string} key as in `heading "Cart" [level=1]` @returns {object} */
+/** @param {string} key as in `heading "Cart" [level=1]` @returns {Fields} */
 function parseKey(key) {
-  const found = /^([a-z]+)\s*(?:"((?:\\.|[^"\\])*)"|\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/)?\s*((?:\[[^\]]*\]\s*)*)$/i.exec(key);
+  const found =
+    /^([a-z]+)\s*(?:"((?:\\.|[^"\\])*)"|\/((?:\\.|\[(?:\\.|[^\]\\])*\]|[^/\\[])+)\/)?\s*((?:\[[^\]]*\]\s*)*)$/i.exec(
+      key,
+    );
   if (!found) throw new SyntaxError(`Unexpected input in the aria snapshot: ${key}`);
   const [, role, name, regex, attributes] = found;
   const states = {};
@@ -85,7 +94,9 @@ function parseKey(key) {
     }
     states[state] = state === 'level' ? Number(value) : ({ true: true, false: false }[value] ?? value);
   }
-  const hasName = regex ? (text) => new RegExp(regex).test(text) : (text) => !name || text === tidyText(name.replace(/\\(.)/g, '$1'));
+  const hasName = regex
+    ? (text) => new RegExp(regex).test(text)
+    : (text) => !name || text === tidyText(name.replace(/\\(.)/g, '$1'));
   return { role, hasName, states, props: {}, children: [] };
 }
 
@@ -100,14 +111,16 @@ function templateLines(source) {
       continue;
     }
     const found = /^-\s+('(?:''|[^'])*'|"(?:\\.|[^"\\])*"|.*?)(?::(?:\s+(.*))?)?$/.exec(line.trim());
-    if (!found) throw new SyntaxError(`Aria snapshot must be a YAML sequence, whose items start with "- ": ${line.trim()}`);
+    if (!found)
+      throw new SyntaxError(`Aria snapshot must be a YAML sequence, whose items start with "- ": ${line.trim()}`);
     items.push({ indent, key: scalarValue(found[1]), value: found[2] ?? '' });
   }
   return items;
 }
 
-/** @param {string} source @returns {object} */
+/** @param {string} source @returns {Fields} */
 export function parseTemplate(source) {
+  /** @type {Fields} */
   const root = { role: 'fragment', hasName: () => true, states: {}, props: {}, children: [] };
   const open = [{ indent: -1, node: root }];
   for (const { indent, key, value } of templateLines(source)) {
@@ -127,9 +140,10 @@ export function parseTemplate(source) {
   return root.children.length === 1 && (root.mode ?? 'contain') === 'contain' ? root.children[0] : root;
 }
 
-/** @param {AriaNode | string} node @param {object} template @param {string} [inherited] @returns {boolean} */
+/** @param {AriaNode | string} node @param {Fields} template @param {string} [inherited] @returns {boolean} */
 function fitsTemplate(node, template, inherited) {
-  if (typeof node === 'string' || template.hasText) return typeof node === 'string' && Boolean(template.hasText?.(node));
+  if (typeof node === 'string' || template.hasText)
+    return typeof node === 'string' && Boolean(template.hasText?.(node));
   if (template.role !== 'fragment' && template.role !== node.role) return false;
   if (!template.hasName(node.name)) return false;
   if (!Object.entries(template.states).every(([state, value]) => node.states[state] === value)) return false;
@@ -137,7 +151,10 @@ function fitsTemplate(node, template, inherited) {
   const mode = template.mode ?? inherited ?? 'contain';
   const fits = (child, wanted) => fitsTemplate(child, wanted, mode === 'deep-equal' ? mode : undefined);
   if (mode !== 'contain') {
-    return node.children.length === template.children.length && node.children.every((child, at) => fits(child, template.children[at]));
+    return (
+      node.children.length === template.children.length &&
+      node.children.every((child, at) => fits(child, template.children[at]))
+    );
   }
   let matched = 0;
   for (const child of node.children) {
@@ -146,7 +163,10 @@ function fitsTemplate(node, template, inherited) {
   return matched === template.children.length;
 }
 
-/** @param {AriaNode | string} node @param {object} template @returns {boolean} whether it fits here or anywhere below */
+/** @param {AriaNode | string} node @param {Fields} template @returns {boolean} whether it fits here or anywhere below */
 export function matchesAria(node, template) {
-  return fitsTemplate(node, template) || Boolean(node.children?.some((child) => matchesAria(child, template)));
+  return (
+    fitsTemplate(node, template) ||
+    (typeof node !== 'string' && node.children.some((child) => matchesAria(child, template)))
+  );
 }

@@ -46,9 +46,12 @@ async function expose(task, owner, name, callback) {
 /** @type {Record<string, import('./tasks.js').Method>} for a page or a context */
 export const BINDING_METHODS = {
   exposeBinding: setup(2, '', expose),
-  exposeFunction: setup(2, '', (task, owner, name, callback) => expose(task, owner, name, (_, ...values) => callback(...values))),
+  exposeFunction: setup(2, '', (task, owner, name, callback) =>
+    expose(task, owner, name, (_, ...values) => callback(...values)),
+  ),
   addInitScript: setup(2, '', async (task, owner, code, value) => {
-    const given = typeof code === 'function' ? `(${functionSource(code)})(${JSON.stringify(value)})` : (code.content ?? code);
+    const given =
+      typeof code === 'function' ? `(${functionSource(code)})(${JSON.stringify(value)})` : (code.content ?? code);
     const source = code.path ? await readFile(code.path) : checkType(given, 'string', 'script');
     await task.ask(owner._op({ addScript: { source, binds: false } }));
   }),

@@ -11,14 +11,16 @@ function decodeForm(text) {
 /** @param {string} text @returns {string} */
 function encodeForm(text) {
   const escape = (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`;
-  return encodeURIComponent(text).replace(/[!'()~]/g, escape).replaceAll('%20', '+');
+  return encodeURIComponent(text)
+    .replace(/[!'()~]/g, escape)
+    .replaceAll('%20', '+');
 }
 
 export class URLSearchParams {
   #pairs;
   #changed;
 
-  /** @param {string | object} init @param {(query: string) => void} [changed] */
+  /** @param {any} init @param {(query: string) => void} [changed] */
   constructor(init = '', changed = undefined) {
     const split = (pair) => /^([^=]*)=?([^]*)$/.exec(pair).slice(1).map(decodeForm);
     const pairs = typeof init === 'string' ? init.replace(/^\?/, '').split('&').filter(Boolean).map(split) : init;
@@ -32,19 +34,45 @@ export class URLSearchParams {
     this.#changed?.(this.toString());
   }
 
-  get size() { return this.#pairs.length; }
-  get(name) { return this.getAll(name)[0] ?? null; }
-  getAll(name) { return this.#pairs.filter(([key]) => key === name).map(([, value]) => value); }
-  has(name) { return this.get(name) !== null; }
-  append(name, value) { this.#replace([...this.#pairs, [name, String(value)]]); }
-  delete(name) { this.#replace(this.#pairs.filter(([key]) => key !== name)); }
-  sort() { this.#replace(this.#pairs.toSorted(([a], [b]) => (a < b ? -1 : Number(a > b)))); }
-  forEach(visit) { this.#pairs.forEach(([key, value]) => visit(value, key, this)); }
-  keys() { return this.#pairs.map(([key]) => key).values(); }
-  values() { return this.#pairs.map(([, value]) => value).values(); }
-  entries() { return this.#pairs.map((pair) => [...pair]).values(); }
-  [Symbol.iterator]() { return this.entries(); }
-  toString() { return this.#pairs.map((pair) => pair.map(encodeForm).join('=')).join('&'); }
+  get size() {
+    return this.#pairs.length;
+  }
+  get(name) {
+    return this.getAll(name)[0] ?? null;
+  }
+  getAll(name) {
+    return this.#pairs.filter(([key]) => key === name).map(([, value]) => value);
+  }
+  has(name) {
+    return this.get(name) !== null;
+  }
+  append(name, value) {
+    this.#replace([...this.#pairs, [name, String(value)]]);
+  }
+  delete(name) {
+    this.#replace(this.#pairs.filter(([key]) => key !== name));
+  }
+  sort() {
+    this.#replace(this.#pairs.toSorted(([a], [b]) => (a < b ? -1 : Number(a > b))));
+  }
+  forEach(visit) {
+    this.#pairs.forEach(([key, value]) => visit(value, key, this));
+  }
+  keys() {
+    return this.#pairs.map(([key]) => key).values();
+  }
+  values() {
+    return this.#pairs.map(([, value]) => value).values();
+  }
+  entries() {
+    return this.#pairs.map((pair) => [...pair]).values();
+  }
+  [Symbol.iterator]() {
+    return this.entries();
+  }
+  toString() {
+    return this.#pairs.map((pair) => pair.map(encodeForm).join('=')).join('&');
+  }
 
   /** @param {string} name @param {unknown} value */
   set(name, value) {
@@ -67,19 +95,32 @@ export class URL {
   static {
     for (const part of 'href origin protocol username password host hostname port pathname search hash'.split(' ')) {
       Object.defineProperty(this.prototype, part, {
-        get() { return this.#parts[part]; },
-        set(value) { this.#parts = native.setUrl(this.href, part, String(value)); },
+        get() {
+          return this.#parts[part];
+        },
+        set(value) {
+          this.#parts = native.setUrl(this.#parts.href, part, String(value));
+        },
       });
     }
   }
 
-  static canParse(input, base) { return Boolean(native.parseUrl(String(input), base ? String(base) : undefined)); }
-  get searchParams() { return new URLSearchParams(this.search, (query) => (this.search = query)); }
-  toString() { return this.href; }
-  toJSON() { return this.href; }
+  static canParse(input, base) {
+    return Boolean(native.parseUrl(String(input), base ? String(base) : undefined));
+  }
+  get searchParams() {
+    return new URLSearchParams(this.#parts.search, (query) => Object.assign(this, { search: query }));
+  }
+  toString() {
+    return this.#parts.href;
+  }
+  toJSON() {
+    return this.#parts.href;
+  }
 }
 
 /** A `Uint8Array` that also converts to and from text, as Node's does. */
+// @ts-expect-error As in Node, `from` takes an encoding where a typed array's takes a function.
 export class Buffer extends Uint8Array {
   /** @param {string | ArrayLike<number> | ArrayBuffer} data @param {string} [encoding] @returns {Buffer} */
   static from(data, encoding = 'utf8') {
@@ -90,30 +131,49 @@ export class Buffer extends Uint8Array {
     return new Buffer(Uint8Array.fromBase64(base64.replaceAll('-', '+').replaceAll('_', '/')).buffer);
   }
 
-  static alloc(size, fill = 0) { return new Buffer(size).fill(fill); }
-  static concat(parts) { return new Buffer(parts.flatMap((part) => [...part])); }
-  static isBuffer(value) { return value instanceof Buffer; }
-  static byteLength(data) { return Buffer.from(data).length; }
-  equals(other) { return this.length === other.length && this.every((byte, index) => byte === other[index]); }
-  readUInt16BE(at = 0) { return new DataView(this.buffer, this.byteOffset).getUint16(at); }
-  readUInt32BE(at = 0) { return new DataView(this.buffer, this.byteOffset).getUint32(at); }
+  static alloc(size, fill = 0) {
+    return new Buffer(size).fill(fill);
+  }
+  static concat(parts) {
+    return new Buffer(parts.flatMap((part) => [...part]));
+  }
+  static isBuffer(value) {
+    return value instanceof Buffer;
+  }
+  static byteLength(data) {
+    return Buffer.from(data).length;
+  }
+  equals(other) {
+    return this.length === other.length && this.every((byte, index) => byte === other[index]);
+  }
+  readUInt16BE(at = 0) {
+    return new DataView(this.buffer, this.byteOffset).getUint16(at);
+  }
+  readUInt32BE(at = 0) {
+    return new DataView(this.buffer, this.byteOffset).getUint32(at);
+  }
 
   /** @param {string} encoding @param {number} [start] @param {number} [end] @returns {string} */
   toString(encoding = 'utf8', start = 0, end = this.length) {
     const bytes = this.subarray(start, end);
     if (encoding === 'hex') return bytes.toHex();
     if (encoding === 'base64url') return bytes.toBase64({ alphabet: 'base64url', omitPadding: true });
-    if (/^(latin1|binary|ascii)$/.test(encoding)) return Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+    if (/^(latin1|binary|ascii)$/.test(encoding))
+      return Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
     return encoding === 'base64' ? bytes.toBase64() : native.fromUtf8(bytes.toBase64());
   }
 }
 
 export class TextEncoder {
-  encode(text = '') { return new Uint8Array(Buffer.from(text)); }
+  encode(text = '') {
+    return new Uint8Array(Buffer.from(text));
+  }
 }
 
 export class TextDecoder {
-  decode(bytes = []) { return Buffer.from(bytes).toString(); }
+  decode(bytes = []) {
+    return Buffer.from(bytes).toString();
+  }
 }
 
 /** @param {string | Uint8Array | ArrayBuffer} data @returns {string} */

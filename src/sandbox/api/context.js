@@ -7,7 +7,7 @@ import { APIRequestContext } from './network.js';
 import { Page, SCOPE_METHODS, Scope, emulate } from './page.js';
 import { ApiObject, checkOptions, checkType, define, read, setup, unsupported } from './tasks.js';
 
-/** @type {Map<number, Page | BrowserContext>} pages and contexts share one series of ids */
+/** @type {Map<number, any>} pages and contexts share one series of ids */
 export const scopes = new Map();
 
 /** @param {number} id @returns {BrowserContext} */
@@ -16,7 +16,7 @@ export function contextFrom(id) {
   return scopes.get(id);
 }
 
-/** @param {object} state @returns {Page} the one object for it, brought up to date */
+/** @param {Fields} state @returns {Page} the one object for it, brought up to date */
 export function pageFrom(state) {
   if (!scopes.has(state.id)) scopes.set(state.id, new Page(contextFrom(state.context), state.id));
   const page = scopes.get(state.id);
@@ -30,11 +30,22 @@ export class BrowserContext extends Scope {
   request = new APIRequestContext(this);
   _baseUrl = settings.baseUrl;
 
-  constructor(id) { super()._id = id; }
-  get [SOURCE]() { return 'context'; }
-  _op(op) { return { context: [this._id, op] }; }
-  browser() { return browser; }
-  pages() { return [...scopes.values()].filter((page) => page._context === this && !page._closed); }
+  constructor(id) {
+    super();
+    this._id = id;
+  }
+  get [SOURCE]() {
+    return 'context';
+  }
+  _op(op) {
+    return { context: [this._id, op] };
+  }
+  browser() {
+    return browser;
+  }
+  pages() {
+    return [...scopes.values()].filter((page) => page._context === this && !page._closed);
+  }
 }
 
 /** @param {string | RegExp | undefined} wanted @param {string} value @returns {boolean} */
@@ -42,19 +53,27 @@ function fitsFilter(wanted, value) {
   return wanted === undefined || (wanted instanceof RegExp ? wanted.test(value) : wanted === value);
 }
 
-/** @param {import('./tasks.js').Task} task @param {BrowserContext} context @param {string | object} state a path or the state itself */
+/** @param {import('./tasks.js').Task} task @param {BrowserContext} context @param {string | Fields} state a path or the state itself */
 async function restoreState(task, context, state) {
-  await task.ask(context._op({ restore: typeof state === 'string' ? JSON.parse(await readFile(state)) : state }));
+  await task.ask(
+    context._op({ restore: typeof state === 'string' ? JSON.parse(String(await readFile(state))) : state }),
+  );
 }
 
 define(BrowserContext, 'context', {
   ...SCOPE_METHODS,
   newPage: read(0, '', async (task, context) => pageFrom(await task.ask(context._op('newPage')))),
   cookies: read(1, '', (task, context, urls) => task.ask(context._op({ cookies: [urls ?? []].flat() }))),
-  addCookies: setup(1, '', async (task, context, cookies) => void (await task.ask(context._op({ addCookies: cookies })))),
+  addCookies: setup(
+    1,
+    '',
+    async (task, context, cookies) => void (await task.ask(context._op({ addCookies: cookies }))),
+  ),
   clearCookies: setup(0, 'domain name path', async (task, context, filter) => {
     const all = await task.ask(context._op({ cookies: [] }));
-    const doomed = all.filter((cookie) => ['name', 'domain', 'path'].every((key) => fitsFilter(filter[key], cookie[key])));
+    const doomed = all.filter((cookie) =>
+      ['name', 'domain', 'path'].every((key) => fitsFilter(filter[key], cookie[key])),
+    );
     await task.ask(context._op({ addCookies: doomed.map((cookie) => ({ ...cookie, value: '', expires: 1 })) }));
   }),
   storageState: read(0, 'path', async (task, context, { path }) => {
@@ -77,14 +96,18 @@ define(BrowserContext, 'context', {
     context._emit('close', context);
   }),
 });
-unsupported(BrowserContext.prototype, 'context', `backgroundPages clock credentials debugger newCDPSession routeFromHAR
-  routeWebSocket serviceWorkers setHTTPCredentials setStorageState tracing`);
+unsupported(
+  BrowserContext.prototype,
+  'context',
+  `backgroundPages clock credentials debugger newCDPSession routeFromHAR
+  routeWebSocket serviceWorkers setHTTPCredentials setStorageState tracing`,
+);
 
 const CONTEXT_OPTIONS = `baseURL colorScheme contrast defaultBrowserType deviceScaleFactor extraHTTPHeaders forcedColors
 geolocation hasTouch isMobile locale offline permissions reducedMotion screen storageState timezoneId userAgent
 viewport`.replaceAll('\n', ' ');
 
-/** @param {import('./tasks.js').Task} task @param {object} options @returns {Promise<BrowserContext>} */
+/** @param {import('./tasks.js').Task} task @param {Fields} options @returns {Promise<BrowserContext>} */
 async function openContext(task, { baseURL, permissions, storageState, ...emulation }) {
   const context = contextFrom(await task.ask({ host: { newContext: emulation } }));
   Object.assign(context, { _baseUrl: baseURL ?? context._baseUrl, _headers: emulation.extraHTTPHeaders });
@@ -94,26 +117,42 @@ async function openContext(task, { baseURL, permissions, storageState, ...emulat
 }
 
 class Browser extends ApiObject {
-  contexts() { return [...scopes.values()].filter((scope) => scope instanceof BrowserContext && !scope._closed); }
-  isConnected() { return true; }
-  listPages() { return ask({ host: 'listPages' }); }
+  contexts() {
+    return [...scopes.values()].filter((scope) => scope instanceof BrowserContext && !scope._closed);
+  }
+  isConnected() {
+    return true;
+  }
+  listPages() {
+    return ask({ host: 'listPages' });
+  }
 }
 
 define(Browser, 'browser', {
-  getPage: read(1, '', async (task, _, name) => pageFrom(await task.ask({ host: { getPage: checkType(name, 'string', 'name') } }))),
-  closePage: read(1, '', async (task, _, name) => void (await task.ask({ host: { closePage: checkType(name, 'string', 'name') } }))),
+  getPage: read(1, '', async (task, _, name) =>
+    pageFrom(await task.ask({ host: { getPage: checkType(name, 'string', 'name') } })),
+  ),
+  closePage: read(
+    1,
+    '',
+    async (task, _, name) => void (await task.ask({ host: { closePage: checkType(name, 'string', 'name') } })),
+  ),
   newContext: read(0, CONTEXT_OPTIONS, (task, _, options) => openContext(task, options)),
   newPage: read(0, CONTEXT_OPTIONS, async (task, _, options) => {
     const own = Object.keys(options).length > 0 && (await openContext(task, options));
     return pageFrom(await task.ask(own ? own._op('newPage') : { host: 'newPage' }));
   }),
 });
-unsupported(Browser.prototype, 'browser', `addListener bind browserType close newBrowserCDPSession off on once prependListener
-  removeAllListeners removeListener startTracing stopTracing unbind version`);
+unsupported(
+  Browser.prototype,
+  'browser',
+  `addListener bind browserType close newBrowserCDPSession off on once prependListener
+  removeAllListeners removeListener startTracing stopTracing unbind version`,
+);
 
 export const browser = new Browser();
 
-/** @param {number} width @param {number} height @param {number} deviceScaleFactor @param {string} platform @returns {object} */
+/** @param {number} width @param {number} height @param {number} deviceScaleFactor @param {string} platform @returns {Fields} */
 function handheld(width, height, deviceScaleFactor, platform) {
   const engine = platform.startsWith('Linux')
     ? 'AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Mobile Safari/537.36'
@@ -126,7 +165,12 @@ const IPHONE = 'iPhone; CPU iPhone OS 17_0 like Mac OS X';
 
 export const devices = new Proxy(
   {
-    'Desktop Chrome': { viewport: { width: 1280, height: 720 }, deviceScaleFactor: 1, isMobile: false, hasTouch: false },
+    'Desktop Chrome': {
+      viewport: { width: 1280, height: 720 },
+      deviceScaleFactor: 1,
+      isMobile: false,
+      hasTouch: false,
+    },
     'iPhone SE': handheld(320, 568, 2, IPHONE),
     'iPhone 12': handheld(390, 664, 3, IPHONE),
     'iPhone 13': handheld(390, 664, 3, IPHONE),
@@ -138,6 +182,7 @@ export const devices = new Proxy(
   },
   {
     // Spreading an unknown device would silently give a desktop.
-    get: (known, name) => (typeof name === 'symbol' || name in known ? known[name] : checkOptions({ [name]: true }, '', 'devices')),
+    get: (known, name) =>
+      typeof name === 'symbol' || name in known ? known[name] : checkOptions({ [name]: true }, '', 'devices'),
   },
 );

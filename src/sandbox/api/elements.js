@@ -10,7 +10,7 @@ import { action, checkChoice, checkOptions, checkType, read, wait } from './task
 
 /**
  * @typedef {import('./tasks.js').Task} Task
- * @typedef {{ _page: any, _text: string, _op: (op: object) => object }} Subject a locator or an element handle
+ * @typedef {import('./tasks.js').ApiObject} Subject a locator or an element handle
  */
 
 /** A look that must not wait still gets this long to answer, whatever the timeout. */
@@ -50,7 +50,9 @@ export async function withHandles(task, subject, which, use) {
 
 /** @param {Task} task @param {Subject} subject @param {Function | string} code @param {unknown} value @param {boolean} [asHandle] @returns {Promise<any>} */
 export function evaluateOn(task, subject, code, value, asHandle) {
-  return withHandles(task, subject, 'one', ([handle]) => evaluateIn(task, handle._frame, code, [handle, value], asHandle));
+  return withHandles(task, subject, 'one', ([handle]) =>
+    evaluateIn(task, handle._frame, code, [handle, value], asHandle),
+  );
 }
 
 /** @param {Task} task @param {Subject} subject @param {Function | string} code @param {unknown} value @returns {Promise<any>} */
@@ -59,12 +61,12 @@ export function evaluateOnAll(task, subject, code, value) {
   return withHandles(task, subject, 'all', run);
 }
 
-/** @param {Task} task @param {Subject} subject @param {string} gesture @param {object} options @returns {Promise<void>} */
+/** @param {Task} task @param {Subject} subject @param {string} gesture @param {Fields} options @returns {Promise<void>} */
 async function point(task, subject, gesture, options) {
   await task.ask(subject._op({ point: { ...options, gesture } }));
 }
 
-/** @param {Task} task @param {Subject} subject @param {boolean} checked @param {object} options */
+/** @param {Task} task @param {Subject} subject @param {boolean} checked @param {Fields} options */
 async function setChecked(task, subject, checked, options) {
   const before = await act(task, subject, 'checkable');
   if (before.checked === checkType(checked, 'boolean', 'checked')) return;
@@ -97,7 +99,8 @@ function keysOn(how) {
 /** @param {Task} task @param {Subject} subject @param {unknown} values @param {{ force?: boolean }} options @returns {Promise<string[]>} */
 async function selectOption(task, subject, values, { force = false }) {
   const toChoice = async (value) => {
-    if (value instanceof JSHandle) return { index: await evaluateIn(task, value._frame, (option) => option.index, [value]) };
+    if (value instanceof JSHandle)
+      return { index: await evaluateIn(task, value._frame, (option) => option.index, [value]) };
     return typeof value === 'string' ? { either: value } : checkOptions(value, 'value label index');
   };
   const choices = await Promise.all([values ?? []].flat().map(toChoice));
@@ -115,16 +118,22 @@ export async function setInputFiles(task, subject, given) {
 /** Runs in the page. @param {Element} element @param {[string, object]} event */
 function dispatchInPage(element, [type, init]) {
   const kinds = {
-    MouseEvent: /^(mouse|(aux|dbl)?click$|contextmenu$)/, KeyboardEvent: /^key/, TouchEvent: /^touch/,
-    PointerEvent: /^pointer|pointercapture$/, FocusEvent: /^(focus|blur)/, DragEvent: /^(drag|drop$)/, WheelEvent: /^wheel$/,
+    MouseEvent: /^(mouse|(aux|dbl)?click$|contextmenu$)/,
+    KeyboardEvent: /^key/,
+    TouchEvent: /^touch/,
+    PointerEvent: /^pointer|pointercapture$/,
+    FocusEvent: /^(focus|blur)/,
+    DragEvent: /^(drag|drop$)/,
+    WheelEvent: /^wheel$/,
   };
   const kind = Object.keys(kinds).find((name) => kinds[name].test(type)) ?? 'Event';
   element.dispatchEvent(new globalThis[kind](type, { bubbles: true, cancelable: true, composed: true, ...init }));
 }
 
-export const SCREENSHOT_OPTIONS = 'animations caret mask maskColor omitBackground path quality scale style timeout type';
+export const SCREENSHOT_OPTIONS =
+  'animations caret mask maskColor omitBackground path quality scale style timeout type';
 
-/** Runs in the page. @param {{ css: string, finish: boolean, boxes: object[], colour: string } | null} pose null undoes it */
+/** Runs in the page. @param {{ css: string, finish: boolean, boxes: Fields[], colour: string } | null} pose null undoes it */
 function poseInPage(pose) {
   const { document, scrollX, scrollY } = globalThis;
   document.querySelector('diffproof-pose')?.remove();
@@ -141,14 +150,26 @@ function poseInPage(pose) {
   }
 }
 
-/** @param {Task} task @param {any} page @param {object} options @returns {Promise<Buffer>} */
+/** @param {Task} task @param {any} page @param {Fields} options @returns {Promise<Buffer>} */
 export async function takeScreenshot(task, page, options) {
-  const { path, mask = [], style = '', animations, maskColor = '#f0f', fullPage, clip, quality, omitBackground } = options;
+  const {
+    path,
+    mask = [],
+    style = '',
+    animations,
+    maskColor = '#f0f',
+    fullPage,
+    clip,
+    quality,
+    omitBackground,
+  } = options;
   const type = checkChoice(options.type ?? (/\.jpe?g$/i.test(path ?? '') ? 'jpeg' : 'png'), 'png|jpeg', 'type');
-  if (quality !== undefined && type === 'png') throw new Error('options.quality is unsupported for the png screenshots');
+  if (quality !== undefined && type === 'png')
+    throw new Error('options.quality is unsupported for the png screenshots');
   const boxes = [];
   for (const locator of mask) {
-    for (const handle of await handlesOf(task, locator, 'all')) boxes.push(await task.ask(handle._op({ box: { wait: false } })));
+    for (const handle of await handlesOf(task, locator, 'all'))
+      boxes.push(await task.ask(handle._op({ box: { wait: false } })));
   }
   const posed = boxes.length || style || animations === 'disabled';
   const pose = { css: style, finish: animations === 'disabled', boxes: boxes.filter(Boolean), colour: maskColor };
@@ -166,7 +187,8 @@ export async function waitForState(task, subject, state = 'visible') {
   task.log.push(`waiting for ${subject._text} to be ${state}`);
   const wanted = state === 'attached' || state === 'visible';
   const reader = state === 'visible' || state === 'hidden' ? 'visible' : 'attached';
-  if (!(await task.retry(async () => Boolean((await probe(task, subject, reader))[0]) === wanted))) throw task.timedOut();
+  if (!(await task.retry(async () => Boolean((await probe(task, subject, reader))[0]) === wanted)))
+    throw task.timedOut();
 }
 
 /** @param {string} name @returns {import('./tasks.js').Method} */
@@ -195,7 +217,9 @@ export const ELEMENT_METHODS = {
   focus: action(0, 'timeout', async (task, subject) => void (await act(task, subject, 'focus'))),
   selectOption: action(1, 'force noWaitAfter timeout', selectOption),
   setInputFiles: action(1, 'noWaitAfter timeout', setInputFiles),
-  dispatchEvent: action(2, 'timeout', (task, subject, type, init) => evaluateOn(task, subject, dispatchInPage, [type, init])),
+  dispatchEvent: action(2, 'timeout', (task, subject, type, init) =>
+    evaluateOn(task, subject, dispatchInPage, [type, init]),
+  ),
   getAttribute: read(1, 'timeout', (task, subject, name) => readFrom(task, subject, 'attribute', name)),
   innerHTML: reader('innerHTML'),
   innerText: reader('innerText'),
@@ -212,8 +236,16 @@ export const ELEMENT_METHODS = {
 /** @type {Record<string, import('./tasks.js').Method>} those that have no form with a selector */
 export const HELD_ELEMENT_METHODS = {
   boundingBox: read(0, 'timeout', (task, subject) => task.ask(subject._op({ box: { wait: false } }))),
-  scrollIntoViewIfNeeded: action(0, 'timeout', async (task, subject) => void (await act(task, subject, 'scrollIntoView'))),
-  selectText: action(0, 'force timeout', async (task, subject, options) => void (await act(task, subject, 'selectText', options))),
+  scrollIntoViewIfNeeded: action(
+    0,
+    'timeout',
+    async (task, subject) => void (await act(task, subject, 'scrollIntoView')),
+  ),
+  selectText: action(
+    0,
+    'force timeout',
+    async (task, subject, options) => void (await act(task, subject, 'selectText', options)),
+  ),
   screenshot: read(0, SCREENSHOT_OPTIONS, async (task, subject, options) => {
     await act(task, subject, 'scrollIntoView');
     const box = await task.ask(subject._op({ box: { wait: true } }));
@@ -225,7 +257,7 @@ export const HELD_ELEMENT_METHODS = {
 
 export const DRAG_OPTIONS = 'force noWaitAfter sourcePosition steps targetPosition timeout trial';
 
-/** @param {Task} task @param {Subject} from @param {Subject} to @param {object} options */
+/** @param {Task} task @param {Subject} from @param {Subject} to @param {Fields} options */
 export async function drag(task, from, to, { force, trial, steps, sourcePosition, targetPosition }) {
   const button = (how) => trial || task.ask(from._page._op({ mouse: { how } }));
   await point(task, from, 'hover', { force, trial, position: sourcePosition });

@@ -9,22 +9,44 @@ export class Emitter extends ApiObject {
 
   /** @param {string} event @param {{ listener: Function, once: boolean }[]} entries @returns {this} */
   _setListeners(event, entries) {
-    if (!this._events.split(/\s+/).includes(event)) throw new Error(`The event "${event}" is not supported by diffproof`);
+    if (!this._events.split(/\s+/).includes(event))
+      throw new Error(`The event "${event}" is not supported by diffproof`);
     const had = Boolean(this._listeners.get(event)?.length);
     this._listeners.set(event, entries);
     if (had !== entries.length > 0) this._listen(event, !had);
     return this;
   }
 
-  _listen(event, on) { return ask({ host: { listen: { scope: this._id, event, on } } }); }
-  _entries(event) { return this._listeners.get(event) ?? []; }
-  on(event, listener) { return this._setListeners(event, [...this._entries(event), { listener, once: false }]); }
-  once(event, listener) { return this._setListeners(event, [...this._entries(event), { listener, once: true }]); }
-  prependListener(event, listener) { return this._setListeners(event, [{ listener, once: false }, ...this._entries(event)]); }
-  off(event, listener) { return this._setListeners(event, this._entries(event).filter((entry) => entry.listener !== listener)); }
-  addListener(event, listener) { return this.on(event, listener); }
-  removeListener(event, listener) { return this.off(event, listener); }
-  listenerCount(event) { return this._entries(event).length; }
+  _listen(event, on) {
+    return ask({ host: { listen: { scope: this._id, event, on } } });
+  }
+  _entries(event) {
+    return this._listeners.get(event) ?? [];
+  }
+  on(event, listener) {
+    return this._setListeners(event, [...this._entries(event), { listener, once: false }]);
+  }
+  once(event, listener) {
+    return this._setListeners(event, [...this._entries(event), { listener, once: true }]);
+  }
+  prependListener(event, listener) {
+    return this._setListeners(event, [{ listener, once: false }, ...this._entries(event)]);
+  }
+  off(event, listener) {
+    return this._setListeners(
+      event,
+      this._entries(event).filter((entry) => entry.listener !== listener),
+    );
+  }
+  addListener(event, listener) {
+    return this.on(event, listener);
+  }
+  removeListener(event, listener) {
+    return this.off(event, listener);
+  }
+  listenerCount(event) {
+    return this._entries(event).length;
+  }
 
   /** @param {string} [event] @returns {this} */
   removeAllListeners(event) {
@@ -61,7 +83,10 @@ export class Emitter extends ApiObject {
   }
 }
 
-/** @param {string} event @param {Function | object} [given] @returns {unknown[]} the arguments of `waitForEvent`, in one form */
+/** @param {string} event @param {Function | Fields} [given] @returns {unknown[]} the arguments of `waitForEvent`, in one form */
 export function eventArguments(event, given) {
-  return [event, typeof given === 'function' ? { predicate: given } : checkOptions(given, 'predicate timeout', 'waitForEvent')];
+  return [
+    event,
+    typeof given === 'function' ? { predicate: given } : checkOptions(given, 'predicate timeout', 'waitForEvent'),
+  ];
 }

@@ -14,7 +14,7 @@ const POLL_INTERVALS = [100, 250, 500, 1000];
 
 /**
  * @typedef {object} Stance how an expectation was set up
- * @property {unknown} actual
+ * @property {any} actual
  * @property {boolean} not
  * @property {boolean} [soft]
  * @property {string} [message]
@@ -23,16 +23,20 @@ const POLL_INTERVALS = [100, 250, 500, 1000];
  * @property {'resolves' | 'rejects' | 'poll'} [mode]
  */
 
-/** @param {Stance} stance @param {string} name @param {Record<string, unknown>} facts @returns {Error} */
+/** @param {Stance} stance @param {string} name @param {Record<string, any>} facts @returns {Error} */
 function mismatch({ actual, not, message }, name, facts) {
   const subject = actual instanceof Locator ? 'locator' : actual instanceof Page ? 'page' : 'received';
   const show = (value) => (typeof value === 'symbol' ? value.description : inspect(value).slice(0, 2000));
-  const lines = Object.entries(facts).map(([label, value]) => `${label}: ${not && label === 'Expected' ? 'not ' : ''}${show(value)}`);
-  const text = [message, `expect(${subject}).${not ? 'not.' : ''}${name}() failed`, ...lines].filter(Boolean).join('\n');
+  const lines = Object.entries(facts).map(
+    ([label, value]) => `${label}: ${not && label === 'Expected' ? 'not ' : ''}${show(value)}`,
+  );
+  const text = [message, `expect(${subject}).${not ? 'not.' : ''}${name}() failed`, ...lines]
+    .filter(Boolean)
+    .join('\n');
   return Object.assign(new Error(text), { matcherResult: { name, pass: not, message: text } });
 }
 
-/** @param {unknown[]} wanted @returns {object} */
+/** @param {any[]} wanted @returns {Fields} */
 function expectedFact(wanted) {
   const given = wanted.filter((value, index) => !index || value !== undefined);
   return given.length ? { Expected: given.length > 1 ? given : given[0] } : {};
@@ -44,20 +48,21 @@ function raise({ soft }, error) {
   reportFailure(error);
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} values @returns {string} */
+/** @param {Stance} stance @param {string} name @param {any[]} values @returns {string} */
 function tailSource({ not }, name, values) {
   return `${not ? 'not.' : ''}${callSource(name, values)}`;
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @returns {Error | undefined} */
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {Error | undefined} */
 function judge(stance, name, wanted) {
   const { actual, not } = stance;
-  if (name === 'toBeOK' && !(actual instanceof APIResponse)) throw new TypeError('toBeOK can be only used with an APIResponse');
+  if (name === 'toBeOK' && !(actual instanceof APIResponse))
+    throw new TypeError('toBeOK can be only used with an APIResponse');
   const holds = name === 'toBeOK' ? actual.ok() : VALUE_MATCHERS[name](actual, ...wanted);
   return holds === not ? mismatch(stance, name, { ...expectedFact(wanted), Received: actual }) : undefined;
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @returns {string} for a value that a recent call read */
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {string} for a value that a recent call read */
 function valueSource(stance, name, wanted) {
   const origin = recentReads.findLast(({ value }) => Object.is(value, stance.actual));
   const tail = tailSource(stance, name, wanted);
@@ -65,21 +70,23 @@ function valueSource(stance, name, wanted) {
   return origin ? `expect.poll(() => ${origin.source}).${tail}` : `// expect(${toSource(stance.actual)}).${tail}`;
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @param {string} stack */
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack */
 function checkValue(stance, name, wanted, stack) {
   const error = judge(stance, name, wanted);
   const id = freshId();
   const title = `expect(received).${stance.not ? 'not.' : ''}${name}()`;
   tell({ begin: { id, api: `expect.${name}`, kind: 'assertion', page: null, title, site: siteIn(stack) } });
-  tell({ end: { id, error: error?.message, source: error ? null : sourceOrNull(() => valueSource(stance, name, wanted)) } });
+  tell({
+    end: { id, error: error?.message, source: error ? null : sourceOrNull(() => valueSource(stance, name, wanted)) },
+  });
   if (error) raise(stance, Object.assign(error, { stack }));
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @param {string} stack */
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack */
 async function checkPromise(stance, name, wanted, stack) {
   const promise = typeof stance.actual === 'function' ? stance.actual() : stance.actual;
   if (typeof promise?.then !== 'function') throw new TypeError('Matcher error: received value must be a promise');
-  const [{ status, value, reason }] = await Promise.allSettled([promise]);
+  const { status, value, reason } = /** @type {Fields} */ ((await Promise.allSettled([promise]))[0]);
   if ((status === 'rejected') !== (stance.mode === 'rejects')) {
     const error = mismatch(stance, `${stance.mode}.${name}`, { [`The promise was ${status} with`]: value ?? reason });
     return raise(stance, Object.assign(error, { stack }));
@@ -93,7 +100,7 @@ async function checkPromise(stance, name, wanted, stack) {
 
 /**
  * Repeats `attempt` until it gives no error.
- * @param {Stance} stance @param {object} call @param {(task: import('./tasks.js').Task) => Promise<Error | undefined>} attempt
+ * @param {Stance} stance @param {{ api: string } & Partial<import('./tasks.js').Call>} call @param {(task: import('./tasks.js').Task) => Promise<Error | undefined>} attempt
  * @returns {Promise<void>}
  */
 function keepTrying(stance, call, attempt) {
@@ -111,10 +118,14 @@ function keepTrying(stance, call, attempt) {
   return stance.soft ? run.catch(reportFailure) : run;
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} wanted @returns {Promise<void>} */
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {Promise<void>} */
 function checkPolled(stance, name, wanted) {
   let actual;
-  const call = { api: `expect.${name}`, title: `expect.poll().${name}()`, source: () => valueSource({ ...stance, actual }, name, wanted) };
+  const call = {
+    api: `expect.${name}`,
+    title: `expect.poll().${name}()`,
+    source: () => valueSource({ ...stance, actual }, name, wanted),
+  };
   return keepTrying({ intervals: POLL_INTERVALS, ...stance }, call, async (task) => {
     actual = await task.race((async () => stance.actual())());
     try {
@@ -125,7 +136,7 @@ function checkPolled(stance, name, wanted) {
   });
 }
 
-/** @param {Stance} stance @param {object} [given] @returns {Promise<void>} */
+/** @param {Stance} stance @param {Fields} [given] @returns {Promise<void>} */
 function toPass(stance, given) {
   const { timeout = 0, intervals = POLL_INTERVALS } = checkOptions(given, 'intervals timeout', 'toPass');
   if (typeof stance.actual !== 'function') throw new TypeError('toPass can be only used with a function');
@@ -138,15 +149,16 @@ function toPass(stance, given) {
     }
   };
   // Only the assertions inside count as such: a function that merely does not throw proves nothing.
-  const call = { api: 'expect.toPass', kind: 'read', title: 'expect(function).toPass()' };
+  const call = { api: 'expect.toPass', kind: /** @type {const} */ ('read'), title: 'expect(function).toPass()' };
   return keepTrying({ ...stance, timeout, intervals }, call, (task) => task.race(outcome()));
 }
 
-/** @param {Stance} stance @param {string} name @param {unknown[]} values @returns {Promise<void>} */
+/** @param {Stance} stance @param {string} name @param {any[]} values @returns {Promise<void>} */
 function checkWeb(stance, name, values) {
   const { actual, not } = stance;
   const matcher = (actual instanceof Page ? PAGE_MATCHERS : actual instanceof Locator ? LOCATOR_MATCHERS : {})[name];
-  if (!matcher) throw new TypeError(`${name} can be only used with a ${name in LOCATOR_MATCHERS ? 'Locator' : 'Page'} object`);
+  if (!matcher)
+    throw new TypeError(`${name} can be only used with a ${name in LOCATOR_MATCHERS ? 'Locator' : 'Page'} object`);
   const skipsValue = name === 'toHaveAttribute' && typeof values[1] === 'object' && !(values[1] instanceof RegExp);
   const given = skipsValue ? [values[0], undefined, values[1]] : values;
   const wanted = Array.from({ length: matcher.arity }, (_, index) => given[index]);
@@ -167,11 +179,21 @@ function checkWeb(stance, name, values) {
 
 class Expectation {
   /** @param {Stance} stance */
-  constructor(stance) { this._stance = stance; }
-  get not() { return new Expectation({ ...this._stance, not: !this._stance.not }); }
-  get resolves() { return new Expectation({ ...this._stance, mode: 'resolves' }); }
-  get rejects() { return new Expectation({ ...this._stance, mode: 'rejects' }); }
-  toPass(options) { return toPass(this._stance, options); }
+  constructor(stance) {
+    this._stance = stance;
+  }
+  get not() {
+    return new Expectation({ ...this._stance, not: !this._stance.not });
+  }
+  get resolves() {
+    return new Expectation({ ...this._stance, mode: 'resolves' });
+  }
+  get rejects() {
+    return new Expectation({ ...this._stance, mode: 'rejects' });
+  }
+  toPass(options) {
+    return toPass(this._stance, options);
+  }
 }
 
 for (const name of [...Object.keys(VALUE_MATCHERS), 'toBeOK']) {
@@ -197,9 +219,11 @@ function makeExpect(defaults) {
   };
   const made = Object.assign((actual, given) => begin(actual, given, 'message'), asymmetricMatchers(false), {
     not: asymmetricMatchers(true),
-    configure: (options) => makeExpect({ ...defaults, ...checkOptions(options, 'message soft timeout', 'expect.configure') }),
+    configure: (options) =>
+      makeExpect({ ...defaults, ...checkOptions(options, 'message soft timeout', 'expect.configure') }),
     poll(actual, given) {
-      if (typeof actual !== 'function') throw new TypeError('`expect.poll()` accepts only function as a first argument');
+      if (typeof actual !== 'function')
+        throw new TypeError('`expect.poll()` accepts only function as a first argument');
       return begin(actual, given, 'intervals message timeout', { mode: 'poll' });
     },
   });

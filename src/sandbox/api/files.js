@@ -21,7 +21,7 @@ export async function readFile(name, encoding = 'utf8') {
   return encoding === null ? buffer : buffer.toString(encoding);
 }
 
-/** @param {string | object | (string | object)[]} files paths or contents @returns {Promise<object[]>} contents */
+/** @param {string | Fields | (string | Fields)[]} files paths or contents @returns {Promise<Fields[]>} contents */
 export function loadUploads(files) {
   const load = (file) => (typeof file === 'string' ? loadFile(file) : checkOptions(file, 'name mimeType buffer'));
   return Promise.all([files].flat().map(load));

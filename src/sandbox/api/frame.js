@@ -19,17 +19,33 @@ export class Frame extends ApiObject {
 
   get [SOURCE]() {
     if (!this._parent) return this._page[SOURCE];
-    const by = this._name ? quote(this._name) : `{ url: (url) => url.pathname === ${quote(new URL(this._url).pathname)} }`;
+    const by = this._name
+      ? quote(this._name)
+      : `{ url: (url) => url.pathname === ${quote(new URL(this._url).pathname)} }`;
     return `${this._page[SOURCE]}.frame(${by})`;
   }
 
-  _op(op) { return { frame: [this._page._id, this._id, op] }; }
-  page() { return this._page; }
-  url() { return this._url; }
-  name() { return this._name; }
-  isDetached() { return this._detached; }
-  parentFrame() { return this._page._frameById(this._parent); }
-  childFrames() { return this._page.frames().filter((frame) => frame._parent === this._id); }
+  _op(op) {
+    return { frame: [this._page._id, this._id, op] };
+  }
+  page() {
+    return this._page;
+  }
+  url() {
+    return this._url;
+  }
+  name() {
+    return this._name;
+  }
+  isDetached() {
+    return this._detached;
+  }
+  parentFrame() {
+    return this._page._frameById(this._parent);
+  }
+  childFrames() {
+    return this._page.frames().filter((frame) => frame._parent === this._id);
+  }
 }
 
 /** @param {string} [state] @returns {string} */
@@ -37,12 +53,12 @@ export function loadState(state = 'load') {
   return checkChoice(state, 'load|domcontentloaded|networkidle|commit', 'waitUntil');
 }
 
-/** @param {import('./tasks.js').Task} task @param {Frame} frame @param {object} op @returns {Promise<object | null>} the response */
+/** @param {import('./tasks.js').Task} task @param {Frame} frame @param {Fields} op @returns {Promise<Fields | null>} the response */
 export async function navigate(task, frame, op) {
   return requestFrom(frame._page, await task.ask(frame._op(op)))?.existingResponse() ?? null;
 }
 
-/** @param {import('./tasks.js').Task} task @param {Frame} frame @param {{ url?: unknown, waitUntil?: string }} options @returns {Promise<object | null>} */
+/** @param {import('./tasks.js').Task} task @param {Frame} frame @param {{ url?: any, waitUntil?: string }} options @returns {Promise<Fields | null>} */
 async function nextNavigation(task, frame, { url, waitUntil }) {
   const matches = urlMatcher(url, frame._page._baseUrl);
   const state = loadState(waitUntil);
@@ -71,7 +87,8 @@ function addTagInPage({ tag, url, content, type }) {
 function tagAdder(tag) {
   return setup(0, 'content path type url', async (task, { _frame }, { path, ...options }) => {
     const content = path ? await readFile(path) : options.content;
-    if (content === undefined && !options.url) throw new Error('Provide an object with a `url`, `path` or `content` property');
+    if (content === undefined && !options.url)
+      throw new Error('Provide an object with a `url`, `path` or `content` property');
     return evaluateIn(task, _frame, addTagInPage, [{ ...options, tag, content }], true);
   });
 }
@@ -87,21 +104,49 @@ export const NAVIGATES = { navigates: true };
 
 /** @type {Record<string, import('./tasks.js').Method>} each subject has a `_frame` */
 const FRAME_METHODS = {
-  goto: action(1, 'referer timeout waitUntil', (task, { _frame }, url, { waitUntil, referer }) => {
-    const absolute = resolveUrl(checkType(url, 'string', 'url'), _frame._page._baseUrl);
-    return navigate(task, _frame, { goto: { url: absolute, until: loadState(waitUntil), referer } });
-  }, NAVIGATES),
-  setContent: action(1, 'timeout waitUntil', async (task, { _frame }, html, { waitUntil }) => {
-    await task.ask(_frame._op({ setContent: { html: checkType(html, 'string', 'html'), until: loadState(waitUntil) } }));
-  }, NAVIGATES),
-  waitForLoadState: wait(1, 'timeout', async (task, { _frame }, state) => {
-    await task.ask(_frame._op({ waitForLoad: loadState(state) }));
-  }, NAVIGATES),
-  waitForNavigation: read(0, 'timeout url waitUntil', (task, { _frame }, options) => nextNavigation(task, _frame, options), NAVIGATES),
-  waitForURL: wait(1, 'timeout waitUntil', async (task, { _frame }, url, { waitUntil }) => {
-    if (urlMatcher(url, _frame._page._baseUrl)(_frame._url)) await task.ask(_frame._op({ waitForLoad: loadState(waitUntil) }));
-    else await nextNavigation(task, _frame, { url, waitUntil });
-  }, NAVIGATES),
+  goto: action(
+    1,
+    'referer timeout waitUntil',
+    (task, { _frame }, url, { waitUntil, referer }) => {
+      const absolute = resolveUrl(checkType(url, 'string', 'url'), _frame._page._baseUrl);
+      return navigate(task, _frame, { goto: { url: absolute, until: loadState(waitUntil), referer } });
+    },
+    NAVIGATES,
+  ),
+  setContent: action(
+    1,
+    'timeout waitUntil',
+    async (task, { _frame }, html, { waitUntil }) => {
+      await task.ask(
+        _frame._op({ setContent: { html: checkType(html, 'string', 'html'), until: loadState(waitUntil) } }),
+      );
+    },
+    NAVIGATES,
+  ),
+  waitForLoadState: wait(
+    1,
+    'timeout',
+    async (task, { _frame }, state) => {
+      await task.ask(_frame._op({ waitForLoad: loadState(state) }));
+    },
+    NAVIGATES,
+  ),
+  waitForNavigation: read(
+    0,
+    'timeout url waitUntil',
+    (task, { _frame }, options) => nextNavigation(task, _frame, options),
+    NAVIGATES,
+  ),
+  waitForURL: wait(
+    1,
+    'timeout waitUntil',
+    async (task, { _frame }, url, { waitUntil }) => {
+      if (urlMatcher(url, _frame._page._baseUrl)(_frame._url))
+        await task.ask(_frame._op({ waitForLoad: loadState(waitUntil) }));
+      else await nextNavigation(task, _frame, { url, waitUntil });
+    },
+    NAVIGATES,
+  ),
   waitForTimeout: wait(1, '', (_task, _subject, delay) => sleep(checkType(delay, 'number', 'timeout'))),
   waitForFunction: wait(2, 'polling timeout', (task, { _frame }, code, value, { polling }) =>
     untilTruthy(task, () => evaluateIn(task, _frame, code, [value], true), polling),

@@ -6,20 +6,24 @@ import { inspect } from './inspect.js';
 import { ApiObject, define, read, script } from './tasks.js';
 
 export class JSHandle extends ApiObject {
-  /** @param {import('./frame.js').Frame} frame @param {{ id: number, preview: string, truthy: boolean }} remote */
+  /** @param {import('./frame.js').Frame} frame @param {Fields} remote */
   constructor(frame, { id, preview, truthy }) {
     super();
     Object.assign(this, { _frame: frame, _page: frame._page, _handle: id, _text: preview, _truthy: truthy });
   }
 
-  asElement() { return null; }
-  async dispose() { await ask({ host: { release: [this._handle] } }); }
+  asElement() {
+    return null;
+  }
+  async dispose() {
+    await ask({ host: { release: [this._handle] } });
+  }
 }
 
 /** `locator.js` puts the class for elements here, since it is built on this file. */
 export const handleClasses = { element: JSHandle };
 
-/** @param {import('./frame.js').Frame} frame @param {object} remote @returns {JSHandle} */
+/** @param {import('./frame.js').Frame} frame @param {Fields} remote @returns {JSHandle} */
 export function handleFrom(frame, remote) {
   return new (remote.isNode ? handleClasses.element : JSHandle)(frame, remote);
 }
@@ -54,7 +58,9 @@ export async function evaluateIn(task, frame, code, values, asHandle = false) {
 
 define(JSHandle, 'jsHandle', {
   evaluate: script(2, '', (task, handle, code, value) => evaluateIn(task, handle._frame, code, [handle, value])),
-  evaluateHandle: read(2, '', (task, handle, code, value) => evaluateIn(task, handle._frame, code, [handle, value], true)),
+  evaluateHandle: read(2, '', (task, handle, code, value) =>
+    evaluateIn(task, handle._frame, code, [handle, value], true),
+  ),
   jsonValue: read(0, '', (task, handle) => evaluateIn(task, handle._frame, (value) => value, [handle])),
   getProperty: read(1, '', (task, handle, name) => propertyOf(task, handle, name)),
   getProperties: read(0, '', async (task, handle) => {

@@ -11,24 +11,50 @@ import { ApiObject, action, define, read, unsupported } from './tasks.js';
 
 /** An object that answers from the event that it came with. */
 class Happening extends ApiObject {
-  constructor(page, event) { Object.assign(super(), { _page: page, _event: event }); }
-  page() { return this._page; }
+  constructor(page, event) {
+    super();
+    this._page = page;
+    this._event = event;
+  }
+  page() {
+    return this._page;
+  }
 }
 
 class ConsoleMessage extends Happening {
-  type() { return this._event.level; }
-  text() { return this._event.text; }
-  location() { return this._event.location; }
-  timestamp() { return this._event.time; }
-  worker() { return null; }
-  args() { return this._event.args.map((remote) => handleFrom(this._page._main, remote)); }
-  toString() { return this.text(); }
+  type() {
+    return this._event.level;
+  }
+  text() {
+    return this._event.text;
+  }
+  location() {
+    return this._event.location;
+  }
+  timestamp() {
+    return this._event.time;
+  }
+  worker() {
+    return null;
+  }
+  args() {
+    return this._event.args.map((remote) => handleFrom(this._page._main, remote));
+  }
+  toString() {
+    return this.text();
+  }
 }
 
 class Dialog extends Happening {
-  type() { return this._event.kind; }
-  message() { return this._event.message; }
-  defaultValue() { return this._event.defaultValue; }
+  type() {
+    return this._event.kind;
+  }
+  message() {
+    return this._event.message;
+  }
+  defaultValue() {
+    return this._event.defaultValue;
+  }
 }
 
 /** @param {import('./tasks.js').Task} task @param {Dialog} dialog @param {boolean} accept @param {string} [text] */
@@ -44,13 +70,27 @@ define(Dialog, 'dialog', {
 });
 
 class Download extends Happening {
-  _ask(how) { return ask(this._page._context._op({ download: { guid: this._event.guid, how } })); }
-  url() { return this._event.url; }
-  suggestedFilename() { return this._event.name; }
-  async failure() { return (await this._ask('finish')).failure; }
-  async cancel() { await this._ask('cancel'); }
-  async delete() { await this._ask('delete'); }
-  async saveAs(path) { await writeFile(path, (await loadFile(await this.path())).buffer); }
+  _ask(how) {
+    return ask(this._page._context._op({ download: { guid: this._event.guid, how } }));
+  }
+  url() {
+    return this._event.url;
+  }
+  suggestedFilename() {
+    return this._event.name;
+  }
+  async failure() {
+    return (await this._ask('finish')).failure;
+  }
+  async cancel() {
+    await this._ask('cancel');
+  }
+  async delete() {
+    await this._ask('delete');
+  }
+  async saveAs(path) {
+    await writeFile(path, (await loadFile(await this.path())).buffer);
+  }
 
   /** @returns {Promise<string>} a path in the scratch folder */
   async path() {
@@ -62,9 +102,15 @@ class Download extends Happening {
 unsupported(Download.prototype, 'download', 'createReadStream');
 
 class FileChooser extends Happening {
-  element() { return (this._element ??= handleFrom(this._page._frameById(this._event.frame), this._event.element)); }
-  isMultiple() { return this._event.multiple; }
-  _durableSource(task) { return this.element()._durableSource(task); }
+  element() {
+    return (this._element ??= handleFrom(this._page._frameById(this._event.frame), this._event.element));
+  }
+  isMultiple() {
+    return this._event.multiple;
+  }
+  _durableSource(task) {
+    return this.element()._durableSource(task);
+  }
 }
 
 define(FileChooser, 'fileChooser', {
@@ -104,7 +150,8 @@ const PAGE_EVENTS = {
   download: (page, event) => page._emit('download', new Download(page, event)),
   filechooser: (page, event) => page._emit('filechooser', new FileChooser(page, event)),
   response: (page, { request }) => emitOnBoth(page, 'response', requestFrom(page, request).existingResponse()),
-  route: (page, { request, route, headers }) => new Route(requestFrom(page, { ...request, headers, allHeaders: headers }), route)._offer([page, page._context]),
+  route: (page, { request, route, headers }) =>
+    new Route(requestFrom(page, { ...request, headers, allHeaders: headers }), route)._offer([page, page._context]),
   binding: (page, { frame, payload }) => answerBinding(page._frameById(frame), payload),
 };
 for (const name of ['load', 'domcontentloaded', 'crash']) PAGE_EVENTS[name] = (page) => page._emit(name, page);

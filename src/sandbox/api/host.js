@@ -21,7 +21,7 @@ let pendingWork = 0;
 let settledAt;
 let ended = false;
 
-/** @param {object} message */
+/** @param {Fields} message */
 export function tell(message) {
   native.send(JSON.stringify(message));
 }
@@ -47,14 +47,14 @@ function hostError({ kind, message, log }) {
   return Object.assign(new Error(message), { name, log, navigated: kind === 'navigated' });
 }
 
-/** @param {object} op @param {number} timeout in milliseconds, or 0 for none @returns {Promise<any>} */
+/** @param {Fields} op @param {number} timeout in milliseconds, or 0 for none @returns {Promise<any>} */
 export function ask(op, timeout = 0) {
   const id = freshId();
   tell({ call: { id, timeout, op } });
   return tracked(new Promise((resolve, reject) => replies.set(id, { resolve, reject })));
 }
 
-/** @param {object} op @returns {any} the answer, for a global that is made when it is first read */
+/** @param {Fields} op @returns {any} the answer, for a global that is made when it is first read */
 export function askAndBlock(op) {
   const id = freshId();
   let outcome;
@@ -76,7 +76,7 @@ function receive(wait) {
   return message.error ? reject(hostError(message.error)) : resolve(message.result);
 }
 
-/** @param {Function} callback @param {number} delay @param {unknown[]} values @param {boolean} repeats @returns {number} */
+/** @param {Function} callback @param {number} delay @param {any[]} values @param {boolean} repeats @returns {number} */
 export function startTimer(callback, delay, values = [], repeats = false) {
   if (typeof callback !== 'function') throw new TypeError('The callback of a timer must be a function');
   const [id, wait] = [freshId(), Math.max(Number(delay) || 0, repeats ? 1 : 0)];
@@ -98,15 +98,17 @@ export function sleep(delay) {
 export function siteIn(stack) {
   const found = /[ (]script:(\d+)(?::(\d+))?/.exec(stack ?? '');
   // The first line belongs to the function that wraps the script.
-  return found && { line: Math.max(found[1] - 1, 1), column: Number(found[2] ?? 1) };
+  return found && { line: Math.max(Number(found[1]) - 1, 1), column: Number(found[2] ?? 1) };
 }
 
-/** @param {unknown} thrown */
+/** @param {any} thrown */
 export function reportFailure(thrown) {
   const isError = thrown instanceof Error;
   const prefix = isError && !['Error', 'TimeoutError'].includes(thrown.name) ? `${thrown.name}: ` : '';
   const shown = () => (typeof thrown === 'string' ? thrown : (JSON.stringify(thrown) ?? String(thrown)));
-  const [message, log = ''] = (isError ? prefix + thrown.message : `The script threw ${shown()}`).split('\nCall log:\n');
+  const [message, log = ''] = (isError ? prefix + thrown.message : `The script threw ${shown()}`).split(
+    '\nCall log:\n',
+  );
   // Out of memory, the engine may not even have room for an error, and throws null.
   const outOfMemory = thrown === null || (isError && thrown.name === 'InternalError');
   const kind = outOfMemory ? 'limit' : thrown?.matcherResult ? 'check-failed' : 'script-error';
@@ -114,18 +116,18 @@ export function reportFailure(thrown) {
   tell({ fail: { kind, message: message.trimEnd(), log: lines.filter(Boolean), site: siteIn(thrown?.stack) } });
 }
 
-/** Ends the script as failed. @param {unknown} thrown */
+/** Ends the script as failed. @param {any} thrown */
 export function abort(thrown) {
   if (!ended) reportFailure(thrown);
   ended = true;
 }
 
-/** @param {Promise<unknown>} script */
+/** @param {Promise<any>} script */
 export function follow(script) {
   script.then(() => (settledAt = performance.now()), abort);
 }
 
-/** @param {Promise<unknown>} promise @param {unknown} reason @param {boolean} handled */
+/** @param {Promise<any>} promise @param {any} reason @param {boolean} handled */
 export function noteRejection(promise, reason, handled) {
   if (handled) unhandled.delete(promise);
   else unhandled.set(promise, reason);

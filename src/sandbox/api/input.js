@@ -4,8 +4,13 @@ import { SOURCE } from './inspect.js';
 import { ApiObject, action, checkType, define } from './tasks.js';
 
 class Device extends ApiObject {
-  constructor(page) { super()._page = page; }
-  get [SOURCE]() { return `${this._page[SOURCE]}.${this.constructor.name.toLowerCase()}`; }
+  constructor(page) {
+    super();
+    this._page = page;
+  }
+  get [SOURCE]() {
+    return `${this._page[SOURCE]}.${this.constructor.name.toLowerCase()}`;
+  }
 }
 
 export class Keyboard extends Device {}
@@ -28,7 +33,7 @@ define(Keyboard, 'keyboard', {
   insertText: keyMethod('insert', ''),
 });
 
-/** @param {string} how @param {string} options @param {object} [fixed] @returns {import('./tasks.js').Method} */
+/** @param {string} how @param {string} options @param {Fields} [fixed] @returns {import('./tasks.js').Method} */
 function atPoint(how, options, fixed) {
   return action(2, options, async (task, { _page }, x, y, given) => {
     const at = { x: checkType(x, 'number', 'x'), y: checkType(y, 'number', 'y') };

@@ -5,10 +5,12 @@ export const SOURCE = Symbol('source');
 
 /** @param {string} text @returns {string} a string literal in single quotes */
 export function quote(text) {
-  return `'${JSON.stringify(text).slice(1, -1).replace(/\\.|'/g, (found) => ({ '\\"': '"', "'": "\\'" })[found] ?? found)}'`;
+  return `'${JSON.stringify(text)
+    .slice(1, -1)
+    .replace(/\\.|'/g, (found) => ({ '\\"': '"', "'": "\\'" })[found] ?? found)}'`;
 }
 
-/** @param {object} object @param {(value: unknown) => string} show @returns {string} */
+/** @param {Fields} object @param {(value: any) => string} show @returns {string} */
 function showFields(object, show) {
   const fields = Object.entries(object).map(
     ([key, value]) => `${/^[a-z_$][\w$]*$/i.test(key) ? key : quote(key)}: ${show(value)}`,
@@ -16,7 +18,7 @@ function showFields(object, show) {
   return fields.length ? `{ ${fields.join(', ')} }` : '{}';
 }
 
-/** @param {unknown} value @returns {string | undefined} undefined for an object or a function */
+/** @param {any} value @returns {string | undefined} undefined for an object or a function */
 function showPrimitive(value) {
   if (typeof value === 'string') return quote(value);
   if (typeof value === 'bigint') return `${value}n`;
@@ -24,7 +26,7 @@ function showPrimitive(value) {
   return Object(value) !== value || value instanceof RegExp ? String(value) : undefined;
 }
 
-/** @param {unknown} value @param {unknown[]} parents @returns {string} */
+/** @param {any} value @param {any[]} parents @returns {string} */
 export function inspect(value, parents = []) {
   const primitive = showPrimitive(value);
   if (primitive !== undefined) return primitive;
@@ -38,13 +40,13 @@ export function inspect(value, parents = []) {
   const list = (items) => (items.length ? `[ ${Array.from(items, show).join(', ')} ]` : '[]');
   if (Array.isArray(value)) return list(value);
   if (value instanceof Map || value instanceof Set) return `${value.constructor.name} ${list([...value])}`;
-  if (ArrayBuffer.isView(value) && value.slice) {
+  if (value.BYTES_PER_ELEMENT) {
     return `${value.constructor.name}(${value.length}) ${list(value.slice(0, 32))}`;
   }
   return showFields(value, show);
 }
 
-/** @param {unknown[]} values the arguments of `console.log` @returns {string} */
+/** @param {any[]} values the arguments of `console.log` @returns {string} */
 export function format(values) {
   const plain = (value) => (typeof value === 'string' ? value : inspect(value));
   const [first, ...rest] = values;
@@ -57,7 +59,7 @@ export function format(values) {
   return [filled, ...rest].map(plain).join(' ');
 }
 
-/** @param {unknown} value @param {number} depth @returns {string} JavaScript that gives it; throws if none does */
+/** @param {any} value @param {number} depth @returns {string} JavaScript that gives it; throws if none does */
 export function toSource(value, depth = 0) {
   const primitive = showPrimitive(value);
   if (primitive !== undefined) return primitive;
@@ -70,7 +72,7 @@ export function toSource(value, depth = 0) {
   return Array.isArray(value) ? `[${value.map(show).join(', ')}]` : showFields(value, show);
 }
 
-/** @param {string} method @param {unknown[]} values @returns {string} such as `fill('tea')` */
+/** @param {string} method @param {any[]} values @returns {string} such as `fill('tea')` */
 export function callSource(method, values) {
   const given = values.slice(0, values.findLastIndex((value) => value !== undefined) + 1);
   return `${method}(${given.map((value) => toSource(value)).join(', ')})`;

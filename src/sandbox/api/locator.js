@@ -12,8 +12,8 @@ import { script, unsupported, wait } from './tasks.js';
  * @typedef {object} Path where a locator leads
  * @property {import('./frame.js').Frame} frame
  * @property {number | null} root the handle that it starts from
- * @property {object[]} hops the queries for the iframes on the way
- * @property {object[]} parts
+ * @property {Fields[]} hops the queries for the iframes on the way
+ * @property {Fields[]} parts
  * @property {string} text
  * @property {boolean} strict
  */
@@ -23,13 +23,13 @@ export function startOf(frame, root = null) {
   return { frame, root, hops: [], parts: [], text: '', strict: true };
 }
 
-/** @param {Path} path @param {object[]} parts @param {string} method @param {unknown[]} values @returns {Locator} */
+/** @param {Path} path @param {Fields[]} parts @param {string} method @param {unknown[]} values @returns {Locator} */
 function extend(path, parts, method, values) {
   const text = `${path.text}${path.text && '.'}${callSource(method, values)}`;
   return new Locator({ ...path, parts: [...path.parts, ...parts], text });
 }
 
-/** @param {Path} path @param {Locator} other @returns {object[]} its parts, for use inside `path` */
+/** @param {Path} path @param {Locator} other @returns {Fields[]} its parts, for use inside `path` */
 function partsOf(path, other) {
   if (!(other instanceof Locator)) throw new TypeError('Expected a locator');
   if (other._path.frame !== path.frame) throw new Error('Locators must belong to the same frame.');
@@ -40,9 +40,13 @@ function partsOf(path, other) {
   return parts;
 }
 
-/** @param {Path} path @param {object} [options] @returns {object[]} */
+/** @param {Path} path @param {Fields} [options] @returns {Fields[]} */
 function filterParts(path, options) {
-  const { has, hasNot, hasText, hasNotText, visible } = checkOptions(options, 'has hasNot hasText hasNotText visible', 'filter');
+  const { has, hasNot, hasText, hasNotText, visible } = checkOptions(
+    options,
+    'has hasNot hasText hasNotText visible',
+    'filter',
+  );
   return [
     hasText && { kind: 'hasText', pattern: pattern(hasText), not: false },
     hasNotText && { kind: 'hasText', pattern: pattern(hasNotText), not: true },
@@ -52,7 +56,7 @@ function filterParts(path, options) {
   ].filter(Boolean);
 }
 
-/** @param {Path} path @param {object} op @returns {object} */
+/** @param {Path} path @param {Fields} op @returns {Fields} */
 function elementOp({ frame, root, hops, parts, text, strict }, op) {
   const first = (hops[0]?.parts ?? parts)[0];
   const ref = first?.kind === 'ref' ? Number(/^e(\d{1,9})$/.exec(first.ref)?.[1] ?? 0) : null;
@@ -86,21 +90,51 @@ export class Locator extends ApiObject {
     Object.assign(this, { _path: path, _frame: path.frame, _page: path.frame._page, _text: text });
   }
 
-  get [SOURCE]() { return `${this._frame[SOURCE]}.${this._path.text}`; }
-  _op(op) { return elementOp({ ...this._path, text: this._text }, op); }
-  page() { return this._page; }
-  first() { return extend(this._path, [{ kind: 'nth', index: 0 }], 'first', []); }
-  last() { return extend(this._path, [{ kind: 'nth', index: -1 }], 'last', []); }
-  nth(index) { return extend(this._path, [{ kind: 'nth', index: checkType(index, 'number', 'index') }], 'nth', [index]); }
-  filter(options) { return extend(this._path, filterParts(this._path, options), 'filter', [options]); }
-  visible() { return this.filter({ visible: true }); }
-  and(other) { return extend(this._path, [{ kind: 'and', parts: partsOf(this._path, other) }], 'and', [other]); }
-  or(other) { return extend(this._path, [{ kind: 'or', parts: partsOf(this._path, other) }], 'or', [other]); }
-  within(outer) { return outer.locator(this); }
-  describe(description) { return Object.assign(new Locator(this._path), { _description: description }); }
-  description() { return this._description ?? null; }
-  contentFrame() { return new FrameLocator(this); }
-  async all() { return Array.from({ length: await this.count() }, (_, index) => this.nth(index)); }
+  get [SOURCE]() {
+    return `${this._frame[SOURCE]}.${this._path.text}`;
+  }
+  _op(op) {
+    return elementOp({ ...this._path, text: this._text }, op);
+  }
+  page() {
+    return this._page;
+  }
+  first() {
+    return extend(this._path, [{ kind: 'nth', index: 0 }], 'first', []);
+  }
+  last() {
+    return extend(this._path, [{ kind: 'nth', index: -1 }], 'last', []);
+  }
+  nth(index) {
+    return extend(this._path, [{ kind: 'nth', index: checkType(index, 'number', 'index') }], 'nth', [index]);
+  }
+  filter(options) {
+    return extend(this._path, filterParts(this._path, options), 'filter', [options]);
+  }
+  visible() {
+    return this.filter({ visible: true });
+  }
+  and(other) {
+    return extend(this._path, [{ kind: 'and', parts: partsOf(this._path, other) }], 'and', [other]);
+  }
+  or(other) {
+    return extend(this._path, [{ kind: 'or', parts: partsOf(this._path, other) }], 'or', [other]);
+  }
+  within(outer) {
+    return outer.locator(this);
+  }
+  describe(description) {
+    return Object.assign(new Locator(this._path), { _description: description });
+  }
+  description() {
+    return this._description ?? null;
+  }
+  contentFrame() {
+    return new FrameLocator(this);
+  }
+  async all() {
+    return Array.from({ length: await this.count() }, (_, index) => this.nth(index));
+  }
 
   /** @param {import('./tasks.js').Task} task @returns {Promise<string | undefined>} source with no ref or handle in it */
   async _durableSource(task) {
@@ -145,10 +179,18 @@ export class FrameLocator extends ApiObject {
     this._path = { ...owner._path, hops: [...hops, hop], parts: [], text: `${text}.contentFrame()` };
   }
 
-  owner() { return this._owner; }
-  first() { return this._owner.first().contentFrame(); }
-  last() { return this._owner.last().contentFrame(); }
-  nth(index) { return this._owner.nth(index).contentFrame(); }
+  owner() {
+    return this._owner;
+  }
+  first() {
+    return this._owner.first().contentFrame();
+  }
+  last() {
+    return this._owner.last().contentFrame();
+  }
+  nth(index) {
+    return this._owner.nth(index).contentFrame();
+  }
 }
 
 addFinders(FrameLocator);
@@ -180,7 +222,7 @@ export const SELECTOR_METHODS = {
   }),
 };
 
-/** Gives a class the forms that take a selector first. @param {Function} owner @param {string} api @param {object} methods */
+/** Gives a class the forms that take a selector first. @param {Function} owner @param {string} api @param {Fields} methods */
 export function addSelectorMethods(owner, api, methods) {
   for (const [name, method] of Object.entries(methods)) {
     owner.prototype[name] = async function (selector, ...values) {
@@ -192,11 +234,21 @@ export function addSelectorMethods(owner, api, methods) {
 }
 
 export class ElementHandle extends JSHandle {
-  get _path() { return startOf(this._frame, this._handle); }
-  _op(op) { return elementOp({ ...this._path, text: this._text }, op); }
-  _durableSource(task) { return new Locator(this._path)._durableSource(task); }
-  asElement() { return this; }
-  async ownerFrame() { return this._frame; }
+  get _path() {
+    return startOf(this._frame, this._handle);
+  }
+  _op(op) {
+    return elementOp({ ...this._path, text: this._text }, op);
+  }
+  _durableSource(task) {
+    return new Locator(this._path)._durableSource(task);
+  }
+  asElement() {
+    return this;
+  }
+  async ownerFrame() {
+    return this._frame;
+  }
 }
 
 handleClasses.element = ElementHandle;
@@ -204,7 +256,9 @@ addSelectorMethods(ElementHandle, 'elementHandle', SELECTOR_METHODS);
 define(ElementHandle, 'elementHandle', {
   ...ELEMENT_METHODS,
   ...HELD_ELEMENT_METHODS,
-  contentFrame: read(0, '', async (task, handle) => handle._page._frameById(await task.ask(handle._op('contentFrame')))),
+  contentFrame: read(0, '', async (task, handle) =>
+    handle._page._frameById(await task.ask(handle._op('contentFrame'))),
+  ),
   waitForElementState: read(1, 'timeout', async (task, handle, state) => {
     checkChoice(state, 'visible|hidden|stable|enabled|disabled|editable', 'state');
     if (state === 'stable') return void (await task.ask(handle._op({ act: { name: 'stable', argument: {} } })));

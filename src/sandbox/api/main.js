@@ -49,10 +49,27 @@ const secrets = new Proxy(
 );
 
 Object.assign(globalThis, {
-  Buffer, TextDecoder, TextEncoder, URL, URLSearchParams, browser, devices, expect, provide, readFile, secrets, writeFile,
+  Buffer,
+  TextDecoder,
+  TextEncoder,
+  URL,
+  URLSearchParams,
+  browser,
+  devices,
+  expect,
+  provide,
+  readFile,
+  secrets,
+  writeFile,
   step: (name, body) => tracked(runStep(name, body)),
   saveScreenshot: (bytes, name) => writeFile(name, bytes),
-  console: { log: printer(false), info: printer(false), debug: printer(false), warn: printer(true), error: printer(true) },
+  console: {
+    log: printer(false),
+    info: printer(false),
+    debug: printer(false),
+    warn: printer(true),
+    error: printer(true),
+  },
   setTimeout: (callback, delay, ...values) => startTimer(callback, delay, values),
   setInterval: (callback, delay, ...values) => startTimer(callback, delay, values, true),
   clearTimeout: stopTimer,
@@ -80,7 +97,8 @@ function start() {
   try {
     follow(native.run(`(async () => {\n${source.replace(/^#!.*/, '')}\n})()`));
   } catch (error) {
-    if (/^\s*(import|export)\s/m.test(source)) error.message += '. A script cannot import or export: `page` and `expect` are globals';
+    if (/^\s*(import|export)\s/m.test(source))
+      error.message += '. A script cannot import or export: `page` and `expect` are globals';
     abort(error);
   }
 }

@@ -4,21 +4,27 @@ import { SOURCE, callSource, inspect } from './inspect.js';
 
 /** Stands for any value that passes its test. */
 class Asymmetric {
-  /** @param {string} name @param {unknown[]} values @param {(value: unknown) => boolean} test */
+  /** @param {string} name @param {any[]} values @param {(value: any) => boolean} test */
   constructor(name, values, test) {
-    Object.assign(this, { name, values, asymmetricMatch: test });
+    this.name = name;
+    this.values = values;
+    this.asymmetricMatch = test;
   }
 
-  get [SOURCE]() { return `expect.${callSource(this.name, this.values)}`; }
-  toString() { return `${this.name}(${this.values.map((value) => inspect(value)).join(', ')})`; }
+  get [SOURCE]() {
+    return `expect.${callSource(this.name, this.values)}`;
+  }
+  toString() {
+    return `${this.name}(${this.values.map((value) => inspect(value)).join(', ')})`;
+  }
 }
 
 const tagOf = (value) => Object.prototype.toString.call(value);
 const isObject = (value) => typeof value === 'object' && value !== null;
 
 /**
- * @param {unknown} actual @param {unknown} wanted
- * @param {'loose' | 'strict' | 'subset'} mode @param {unknown[][]} above the pairs being compared, for cycles
+ * @param {any} actual @param {any} wanted
+ * @param {'loose' | 'strict' | 'subset'} mode @param {any[][]} above the pairs being compared, for cycles
  * @returns {boolean}
  */
 export function equals(actual, wanted, mode = 'loose', above = []) {
@@ -34,18 +40,24 @@ export function equals(actual, wanted, mode = 'loose', above = []) {
     return keysOf(wanted).every((key) => key in actual && same(actual[key], wanted[key]));
   }
   if (tagOf(actual) !== tagOf(wanted)) return false;
-  if (mode === 'strict' && actual.constructor !== wanted.constructor && actual.constructor && wanted.constructor) return false;
-  if (actual instanceof Date || actual instanceof Number || actual instanceof Boolean) return Object.is(+actual, +wanted);
-  if ([RegExp, URL, URLSearchParams, String, Error].some((type) => actual instanceof type)) return String(actual) === String(wanted);
+  if (mode === 'strict' && actual.constructor !== wanted.constructor && actual.constructor && wanted.constructor)
+    return false;
+  if (actual instanceof Date || actual instanceof Number || actual instanceof Boolean)
+    return Object.is(+actual, +wanted);
+  if ([RegExp, URL, URLSearchParams, String, Error].some((type) => actual instanceof type))
+    return String(actual) === String(wanted);
   if (SOURCE in actual) return false;
   if (actual instanceof ArrayBuffer) return same(new Uint8Array(actual), new Uint8Array(wanted));
   if (actual instanceof Set || actual instanceof Map) {
-    const covers = (a, b) => [...a].every((item) => [...b].some((other) => (a === actual ? same(item, other) : same(other, item))));
+    const covers = (a, b) =>
+      [...a].every((item) => [...b].some((other) => (a === actual ? same(item, other) : same(other, item))));
     return actual.size === wanted.size && covers(actual, wanted) && covers(wanted, actual);
   }
   if (Array.isArray(actual) && actual.length !== wanted.length) return false;
   const bothHave = (key) => mode === 'loose' || (key in actual && key in wanted);
-  return [...new Set([...keysOf(actual), ...keysOf(wanted)])].every((key) => bothHave(key) && same(actual[key], wanted[key]));
+  return [...new Set([...keysOf(actual), ...keysOf(wanted)])].every(
+    (key) => bothHave(key) && same(actual[key], wanted[key]),
+  );
 }
 
 /** A matcher used wrongly fails with or without `.not`. @param {boolean} holds @param {string} rule */
@@ -61,12 +73,15 @@ function isClose(actual, wanted, digits = 2) {
 /** @param {(a: number, b: number) => boolean} compare @returns {(actual: number, wanted: number) => boolean} */
 function comparing(compare) {
   return (actual, wanted) => {
-    insist([actual, wanted].every((value) => /number|bigint/.test(typeof value)), 'both values must be numbers or bigints');
+    insist(
+      [actual, wanted].every((value) => /number|bigint/.test(typeof value)),
+      'both values must be numbers or bigints',
+    );
     return compare(actual, wanted);
   };
 }
 
-/** @param {unknown} thrown @param {unknown} wanted @returns {boolean} */
+/** @param {any} thrown @param {any} wanted @returns {boolean} */
 export function isWantedError(thrown, wanted) {
   const message = thrown?.message ?? String(thrown);
   if (wanted === undefined) return true;
@@ -110,7 +125,10 @@ export const VALUE_MATCHERS = {
   toContainEqual: (actual, item) => Array.from(actual).some((other) => equals(other, item)),
   toMatch(actual, wanted) {
     insist(typeof actual === 'string', 'received value must be a string');
-    insist(typeof wanted === 'string' || wanted instanceof RegExp, 'expected value must be a string or a regular expression');
+    insist(
+      typeof wanted === 'string' || wanted instanceof RegExp,
+      'expected value must be a string or a regular expression',
+    );
     return typeof wanted === 'string' ? actual.includes(wanted) : actual.search(wanted) >= 0;
   },
   toHaveProperty(actual, path, ...wanted) {
@@ -137,16 +155,21 @@ VALUE_MATCHERS.toThrowError = VALUE_MATCHERS.toThrow;
 /** @type {Record<string, (actual: any, ...wanted: any[]) => boolean>} */
 const ASYMMETRIC_TESTS = {
   anything: (actual) => actual !== null && actual !== undefined,
-  any: (actual, type) => (type === Object ? typeof actual === 'object' : actual !== null && actual !== undefined && Object(actual) instanceof type),
-  arrayContaining: (actual, items) => items.every((item) => Array.isArray(actual) && actual.some((other) => equals(other, item))),
+  any: (actual, type) =>
+    type === Object
+      ? typeof actual === 'object'
+      : actual !== null && actual !== undefined && Object(actual) instanceof type,
+  arrayContaining: (actual, items) =>
+    items.every((item) => Array.isArray(actual) && actual.some((other) => equals(other, item))),
   arrayOf: (actual, item) => Array.isArray(actual) && actual.every((other) => equals(other, item)),
-  objectContaining: (actual, fields) => isObject(actual) && Object.keys(fields).every((key) => key in actual && equals(actual[key], fields[key])),
+  objectContaining: (actual, fields) =>
+    isObject(actual) && Object.keys(fields).every((key) => key in actual && equals(actual[key], fields[key])),
   stringContaining: (actual, text) => typeof actual === 'string' && actual.includes(text),
   stringMatching: (actual, regex) => typeof actual === 'string' && actual.search(regex) >= 0,
   closeTo: (actual, wanted, digits) => typeof actual === 'number' && isClose(actual, wanted, digits),
 };
 
-/** @param {boolean} not @returns {Record<string, (...values: unknown[]) => Asymmetric>} */
+/** @param {boolean} not @returns {Record<string, (...values: any[]) => Asymmetric>} */
 export function asymmetricMatchers(not) {
   const make = ([name, test]) => [
     name,

@@ -16,33 +16,45 @@ function headerObject(headers) {
   return Object.fromEntries(Object.entries(byName).map(join));
 }
 
-/** @param {Record<string, unknown>} headers @returns {Headers} */
+/** @param {Record<string, any>} headers @returns {Headers} */
 function headerList(headers) {
   const given = Object.entries(headers).filter(([, value]) => value !== undefined);
-  return given.flatMap(([name, value]) => String(value).split('\n').map((line) => ({ name, value: line })));
+  return given.flatMap(([name, value]) =>
+    String(value)
+      .split('\n')
+      .map((line) => ({ name, value: line })),
+  );
 }
 
-/** @param {Record<string, unknown>} [headers] @returns {Record<string, unknown>} */
+/** @param {Record<string, any>} [headers] @returns {Record<string, any>} */
 function lowerCased(headers = {}) {
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
-/** @param {unknown} data @returns {boolean} */
+/** @param {any} data @returns {boolean} */
 function isRawBody(data) {
   return typeof data === 'string' || data instanceof Uint8Array;
 }
 
 /** What requests and responses share. Each has `_headers` and `_allHeaders`. */
 class Message extends ApiObject {
-  headers() { return headerObject(this._headers()); }
-  async allHeaders() { return headerObject(await this._allHeaders()); }
-  async headersArray() { return this._allHeaders(); }
-  async headerValue(name) { return (await this.allHeaders())[name.toLowerCase()] ?? null; }
+  headers() {
+    return headerObject(this._headers());
+  }
+  async allHeaders() {
+    return headerObject(await this._allHeaders());
+  }
+  async headersArray() {
+    return this._allHeaders();
+  }
+  async headerValue(name) {
+    return (await this.allHeaders())[name.toLowerCase()] ?? null;
+  }
 }
 
 const requests = new Map();
 
-/** @param {any} page @param {object | null} state @returns {Request | null} the one object for it, brought up to date */
+/** @param {any} page @param {Fields | null} state @returns {Request | null} the one object for it, brought up to date */
 export function requestFrom(page, state) {
   if (!state) return null;
   if (!requests.has(state.id)) requests.set(state.id, new Request());
@@ -54,25 +66,57 @@ export function requestFrom(page, state) {
 }
 
 export class Request extends Message {
-  _headers() { return this._state.headers; }
-  async _allHeaders() { return this._routed ? this._headers() : (await this._reach('headers'))._state.allHeaders; }
+  _headers() {
+    return this._state.headers;
+  }
+  async _allHeaders() {
+    return this._routed ? this._headers() : (await this._reach('headers'))._state.allHeaders;
+  }
   /** @param {'headers' | 'response' | 'end'} stage @returns {Promise<Request>} */
-  async _reach(stage) { return requestFrom(this._page, await ask({ request: [this._state.id, { reach: stage }] })); }
-  url() { return this._state.url; }
-  method() { return this._state.method; }
-  resourceType() { return this._state.resourceType; }
-  isNavigationRequest() { return this._state.resourceType === 'document'; }
-  frame() { return this._page._frameById(this._state.frame) ?? this._page._main; }
-  postDataBuffer() { return this._state.body === null ? null : Buffer.from(this._state.body, 'base64'); }
-  postData() { return this.postDataBuffer()?.toString() ?? null; }
-  redirectedFrom() { return this._from; }
-  redirectedTo() { return this._to ?? null; }
-  failure() { return this._state.failure ? { errorText: this._state.failure } : null; }
-  serviceWorker() { return null; }
-  existingResponse() { return this._response ?? null; }
-  async response() { return (await this._reach('response')).existingResponse(); }
+  async _reach(stage) {
+    return requestFrom(this._page, await ask({ request: [this._state.id, { reach: stage }] }));
+  }
+  url() {
+    return this._state.url;
+  }
+  method() {
+    return this._state.method;
+  }
+  resourceType() {
+    return this._state.resourceType;
+  }
+  isNavigationRequest() {
+    return this._state.resourceType === 'document';
+  }
+  frame() {
+    return this._page._frameById(this._state.frame) ?? this._page._main;
+  }
+  postDataBuffer() {
+    return this._state.body === null ? null : Buffer.from(this._state.body, 'base64');
+  }
+  postData() {
+    return this.postDataBuffer()?.toString() ?? null;
+  }
+  redirectedFrom() {
+    return this._from;
+  }
+  redirectedTo() {
+    return this._to ?? null;
+  }
+  failure() {
+    return this._state.failure ? { errorText: this._state.failure } : null;
+  }
+  serviceWorker() {
+    return null;
+  }
+  existingResponse() {
+    return this._response ?? null;
+  }
+  async response() {
+    return (await this._reach('response')).existingResponse();
+  }
 
-  /** @returns {unknown} */
+  /** @returns {any} */
   postDataJSON() {
     const text = this.postData();
     const isForm = this.headers()['content-type']?.includes('application/x-www-form-urlencoded');
@@ -83,39 +127,82 @@ unsupported(Request.prototype, 'request', 'sizes timing');
 
 /** What a page's responses and a script's own have in common. Each has `_answer` and `body`. */
 class Answer extends Message {
-  _headers() { return this._answer.headers; }
-  status() { return this._answer.status; }
-  statusText() { return this._answer.statusText; }
-  ok() { return this.status() === 0 || (this.status() >= 200 && this.status() < 300); }
-  async text() { return (await this.body()).toString(); }
-  async json() { return JSON.parse(await this.text()); }
+  _headers() {
+    return this._answer.headers;
+  }
+  status() {
+    return this._answer.status;
+  }
+  statusText() {
+    return this._answer.statusText;
+  }
+  ok() {
+    return this.status() === 0 || (this.status() >= 200 && this.status() < 300);
+  }
+  async text() {
+    return (await this.body()).toString();
+  }
+  async json() {
+    return JSON.parse(await this.text());
+  }
 }
 unsupported(Answer.prototype, 'response', 'httpVersion securityDetails serverAddr timing');
 
 export class Response extends Answer {
-  get _answer() { return this._request._state.response; }
-  async _allHeaders() { return (await this._request._reach('headers'))._state.response.allHeaders; }
-  url() { return this._request.url(); }
-  request() { return this._request; }
-  frame() { return this._request.frame(); }
-  fromServiceWorker() { return this._answer.fromServiceWorker; }
-  async headerValues(name) { return (await this.headerValue(name))?.split('\n') ?? []; }
-  async finished() { return (await this._request._reach('end')) && null; }
-  async body() { return Buffer.from(await ask({ request: [this._request._state.id, 'body'] }), 'base64'); }
+  get _answer() {
+    return this._request._state.response;
+  }
+  async _allHeaders() {
+    return (await this._request._reach('headers'))._state.response.allHeaders;
+  }
+  url() {
+    return this._request.url();
+  }
+  request() {
+    return this._request;
+  }
+  frame() {
+    return this._request.frame();
+  }
+  fromServiceWorker() {
+    return this._answer.fromServiceWorker;
+  }
+  async headerValues(name) {
+    return (await this.headerValue(name))?.split('\n') ?? [];
+  }
+  async finished() {
+    return (await this._request._reach('end')) && null;
+  }
+  async body() {
+    return Buffer.from(await ask({ request: [this._request._state.id, 'body'] }), 'base64');
+  }
 }
 
 export class APIResponse extends Answer {
-  constructor(answer) { super()._answer = answer; }
-  _allHeaders() { return this._headers(); }
-  headersArray() { return this._headers(); }
-  url() { return this._answer.url; }
-  async body() { return Buffer.from(this._answer.body, 'base64'); }
-  async dispose() { this._answer.body = ''; }
+  constructor(answer) {
+    super();
+    this._answer = answer;
+  }
+  _allHeaders() {
+    return this._headers();
+  }
+  headersArray() {
+    return this._headers();
+  }
+  url() {
+    return this._answer.url;
+  }
+  async body() {
+    return Buffer.from(this._answer.body, 'base64');
+  }
+  async dispose() {
+    this._answer.body = '';
+  }
 }
 
 const FETCH_OPTIONS = 'data failOnStatusCode form headers maxRedirects method params timeout';
 
-/** @param {import('./tasks.js').Task} task @param {any} context @param {string | Request} what @param {object} options @returns {Promise<APIResponse>} */
+/** @param {import('./tasks.js').Task} task @param {any} context @param {string | Request} what @param {Fields} options @returns {Promise<APIResponse>} */
 async function fetchWith(task, context, what, { data, form, params, maxRedirects = 20, ...options }) {
   const original = what instanceof Request ? what : undefined;
   const url = new URL(resolveUrl(options.url ?? original?.url() ?? what, context._baseUrl));
@@ -130,14 +217,22 @@ async function fetchWith(task, context, what, { data, form, params, maxRedirects
   const method = (options.method ?? original?.method() ?? 'GET').toUpperCase();
   const fetch = { url: url.href, method, headers: headerList(headers), body: body && toBase64(body), maxRedirects };
   const response = new APIResponse(await task.ask(context._op({ fetch })));
-  if (options.failOnStatusCode && response.status() >= 400) throw new Error(`${response.status()} ${response.statusText()}`);
+  if (options.failOnStatusCode && response.status() >= 400)
+    throw new Error(`${response.status()} ${response.statusText()}`);
   return response;
 }
 
 export class APIRequestContext extends ApiObject {
-  constructor(context) { super()._context = context; }
-  get [SOURCE]() { return 'context.request'; }
-  storageState(options) { return this._context.storageState(options); }
+  constructor(context) {
+    super();
+    this._context = context;
+  }
+  get [SOURCE]() {
+    return 'context.request';
+  }
+  storageState(options) {
+    return this._context.storageState(options);
+  }
 }
 unsupported(APIRequestContext.prototype, 'request', 'addCookies clearCookies cookies dispose tracing');
 for (const name of ['fetch', 'get', 'head', 'post', 'put', 'patch', 'delete']) {
@@ -154,9 +249,11 @@ export class Route extends ApiObject {
     request._routed = true;
   }
 
-  request() { return this._request; }
+  request() {
+    return this._request;
+  }
 
-  /** @param {object | null} decision null leaves it to the next handler */
+  /** @param {Fields | null} decision null leaves it to the next handler */
   async _decide(decision) {
     if (!this._turn) throw new Error('Route is already handled!');
     const { resolve } = this._turn;
@@ -166,9 +263,10 @@ export class Route extends ApiObject {
     if (decision) await ask({ route: [this._id, decision] });
   }
 
-  /** @param {{ url?: string, method?: string, headers?: object, postData?: unknown }} options */
+  /** @param {{ url?: string, method?: string, headers?: Fields, postData?: any }} options */
   _change({ url, method, headers, postData }) {
-    const body = postData === undefined ? undefined : toBase64(isRawBody(postData) ? postData : JSON.stringify(postData));
+    const body =
+      postData === undefined ? undefined : toBase64(isRawBody(postData) ? postData : JSON.stringify(postData));
     const changes = Object.entries({ url, method, body, headers: headers && headerList(headers) });
     Object.assign(this._changes, Object.fromEntries(changes.filter(([, value]) => value !== undefined)));
     Object.assign(this._request._state, this._changes);
@@ -189,13 +287,15 @@ export class Route extends ApiObject {
   }
 }
 
-/** @param {object} options @returns {Promise<object>} */
+/** @param {Fields} options @returns {Promise<Fields>} */
 async function fulfilment({ response, json, path, contentType, ...options }) {
   if (json !== undefined && options.body !== undefined) throw new Error('Can specify either body or json parameters');
   const file = path && (await loadFile(path));
-  const body = json !== undefined ? JSON.stringify(json) : (options.body ?? file?.buffer ?? (await response?.body()) ?? '');
+  const body =
+    json !== undefined ? JSON.stringify(json) : (options.body ?? file?.buffer ?? (await response?.body()) ?? '');
   const headers = lowerCased(options.headers ?? response?.headers());
-  headers['content-type'] = contentType ?? (json !== undefined ? 'application/json' : file?.mimeType) ?? headers['content-type'];
+  headers['content-type'] =
+    contentType ?? (json !== undefined ? 'application/json' : file?.mimeType) ?? headers['content-type'];
   for (const name of ['content-encoding', 'transfer-encoding']) delete headers[name];
   headers['content-length'] = Buffer.byteLength(body);
   return { status: options.status ?? response?.status() ?? 200, headers: headerList(headers), body: toBase64(body) };
@@ -237,7 +337,7 @@ export const ROUTING_METHODS = {
   unrouteAll: setup(0, 'behavior', (_, owner) => void (owner._routes = [])),
 };
 
-/** @param {object} headers @returns {Record<string, string>} */
+/** @param {Fields} headers @returns {Record<string, string>} */
 export function checkHeaders(headers) {
   const wrong = Object.keys(headers).find((name) => typeof headers[name] !== 'string');
   if (wrong) throw new TypeError(`Expected value of header "${wrong}" to be String`);

@@ -17,16 +17,24 @@ export class Scope extends Emitter {
   _bindings = new Map();
   _closed = false;
 
-  isClosed() { return this._closed; }
-  setDefaultTimeout(timeout) { this._defaultTimeout = timeout; }
-  setDefaultNavigationTimeout(timeout) { this._navigationTimeout = timeout; }
+  isClosed() {
+    return this._closed;
+  }
+  setDefaultTimeout(timeout) {
+    this._defaultTimeout = timeout;
+  }
+  setDefaultNavigationTimeout(timeout) {
+    this._navigationTimeout = timeout;
+  }
 
   /** @param {boolean} [navigates] @returns {number | undefined} */
   _timeout(navigates) {
-    return (navigates ? this._navigationTimeout : undefined) ?? this._defaultTimeout ?? this._context?._timeout(navigates);
+    return (
+      (navigates ? this._navigationTimeout : undefined) ?? this._defaultTimeout ?? this._context?._timeout(navigates)
+    );
   }
 
-  /** @param {string} event @param {Function | object} [given] @returns {Promise<unknown>} */
+  /** @param {string} event @param {Function | Fields} [given] @returns {Promise<any>} */
   waitForEvent(event, given) {
     const method = read(1, 'predicate timeout', (task, _subject, _event, { predicate }) => {
       task.log.push(`waiting for the event "${event}"`);
@@ -36,7 +44,7 @@ export class Scope extends Emitter {
   }
 }
 
-/** @param {import('./tasks.js').Task} task @param {Scope} scope @param {object} emulation */
+/** @param {import('./tasks.js').Task} task @param {Scope} scope @param {Fields} emulation */
 export async function emulate(task, scope, emulation) {
   await task.ask(scope._op({ emulate: emulation }));
 }
@@ -71,30 +79,60 @@ export class Page extends Scope {
   }
 
   /** diffproof swaps this mark for the page's name in a replay. */
-  get [SOURCE]() { return `\x01${this._id}\x01`; }
-  get _frame() { return this._main; }
-  get _path() { return this._main._path; }
-  get _baseUrl() { return this._context._baseUrl; }
-  _op(op) { return { page: [this._id, op] }; }
-  _frameById(id) { return this._frames.get(id) ?? null; }
-  context() { return this._context; }
-  mainFrame() { return this._main; }
-  frames() { return [...this._frames.values()]; }
-  url() { return this._main.url(); }
-  viewportSize() { return this._viewport; }
-  video() { return null; }
-  getByRef(ref) { return this.locator(`aria-ref=${ref}`); }
-  ariaSnapshot(options) { return this.locator('body').ariaSnapshot(options); }
-  async opener() { return this._opener?._closed ? null : this._opener; }
+  get [SOURCE]() {
+    return `\x01${this._id}\x01`;
+  }
+  get _frame() {
+    return this._main;
+  }
+  get _path() {
+    return this._main._path;
+  }
+  get _baseUrl() {
+    return this._context._baseUrl;
+  }
+  _op(op) {
+    return { page: [this._id, op] };
+  }
+  _frameById(id) {
+    return this._frames.get(id) ?? null;
+  }
+  context() {
+    return this._context;
+  }
+  mainFrame() {
+    return this._main;
+  }
+  frames() {
+    return [...this._frames.values()];
+  }
+  url() {
+    return this._main.url();
+  }
+  viewportSize() {
+    return this._viewport;
+  }
+  video() {
+    return null;
+  }
+  getByRef(ref) {
+    return this.locator(`aria-ref=${ref}`);
+  }
+  ariaSnapshot(options) {
+    return this.locator('body').ariaSnapshot(options);
+  }
+  async opener() {
+    return this._opener?._closed ? null : this._opener;
+  }
 
-  /** @param {string | { name?: string, url?: unknown }} wanted @returns {Frame | null} */
+  /** @param {string | { name?: string, url?: any }} wanted @returns {Frame | null} */
   frame(wanted) {
     const { name, url } = typeof wanted === 'string' ? { name: wanted } : wanted;
     const matches = urlMatcher(url, this._baseUrl);
     return this.frames().find((frame) => (name ? frame._name === name : matches(frame._url))) ?? null;
   }
 
-  /** @param {{ frames: object[], viewport: object }} state */
+  /** @param {{ frames: Fields[], viewport: Fields }} state */
   _update({ frames, viewport }) {
     this._viewport = viewport;
     for (const frame of this.frames().filter(({ _id }) => !frames.some(({ id }) => id === _id))) {
@@ -112,9 +150,14 @@ export class Page extends Scope {
   }
 }
 
-/** @param {(until: string) => object} op @returns {import('./tasks.js').Method} */
+/** @param {(until: string) => Fields} op @returns {import('./tasks.js').Method} */
 function moving(op) {
-  return action(0, 'timeout waitUntil', (task, page, { waitUntil }) => navigate(task, page._main, op(loadState(waitUntil))), NAVIGATES);
+  return action(
+    0,
+    'timeout waitUntil',
+    (task, page, { waitUntil }) => navigate(task, page._main, op(loadState(waitUntil))),
+    NAVIGATES,
+  );
 }
 
 /** @param {'request' | 'response'} event @returns {import('./tasks.js').Method} */
@@ -126,7 +169,7 @@ function waitingFor(event) {
   });
 }
 
-/** @param {import('./tasks.js').Task} task @param {Page} page @param {{ track?: string, depth?: number }} options @returns {Promise<object>} */
+/** @param {import('./tasks.js').Task} task @param {Page} page @param {{ track?: string, depth?: number }} options @returns {Promise<Fields>} */
 async function snapshotForAI(task, page, { track, depth }) {
   const outlines = await task.ask(page._op('outline'));
   const graft = (node) => {
@@ -136,7 +179,8 @@ async function snapshotForAI(task, page, { track, depth }) {
     return node;
   };
   const full = renderAria(graft(JSON.parse(outlines.main)), depth);
-  const previous = track === undefined ? null : await task.ask(page._op({ remember: { key: String(track), text: full } }));
+  const previous =
+    track === undefined ? null : await task.ask(page._op({ remember: { key: String(track), text: full } }));
   const snapshot = previous === null ? { full } : { full, incremental: changedLines(previous, full) };
   return Object.defineProperty(snapshot, 'toString', { value: () => full });
 }
@@ -156,7 +200,9 @@ define(Page, 'page', {
     if (!page._closed) await task.ask(page._op({ close: { runBeforeUnload } }));
   }),
   setViewportSize: action(1, '', (task, page, { width, height }) =>
-    emulate(task, page, { viewport: { width: checkType(width, 'number', 'width'), height: checkType(height, 'number', 'height') } }),
+    emulate(task, page, {
+      viewport: { width: checkType(width, 'number', 'width'), height: checkType(height, 'number', 'height') },
+    }),
   ),
   emulateMedia: action(0, 'colorScheme contrast forcedColors media reducedMotion', (task, page, options) => {
     // Null turns an emulation off, which the browser spells as an empty value.
@@ -164,6 +210,10 @@ define(Page, 'page', {
     return emulate(task, page, Object.fromEntries(given));
   }),
 });
-unsupported(Page.prototype, 'page', `addLocatorHandler ariaSnapshotJSON cancelPickLocator clearConsoleMessages clearPageErrors
+unsupported(
+  Page.prototype,
+  'page',
+  `addLocatorHandler ariaSnapshotJSON cancelPickLocator clearConsoleMessages clearPageErrors
   clock consoleMessages coverage hideHighlight localStorage pageErrors pause pdf pickLocator removeLocatorHandler requestGC
-  requests routeFromHAR routeWebSocket screencast sessionStorage workers`);
+  requests routeFromHAR routeWebSocket screencast sessionStorage workers`,
+);

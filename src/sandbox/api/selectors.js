@@ -2,7 +2,7 @@
 
 import { checkOptions, checkType } from './tasks.js';
 
-/** @param {string | RegExp} text @param {boolean} [exact] @returns {object} */
+/** @param {string | RegExp} text @param {boolean} [exact] @returns {Fields} */
 export function pattern(text, exact) {
   if (text instanceof RegExp) return { source: text.source, flags: text.flags };
   return { text: checkType(text, 'string', 'text').toWellFormed(), exact: Boolean(exact) };
@@ -18,7 +18,7 @@ const ROLE_STATES = {
   selected: 'columnheader gridcell option row rowheader tab treeitem',
 };
 
-/** @param {string} role @param {object} [given] @returns {object} */
+/** @param {string} role @param {Fields} [given] @returns {Fields} */
 function rolePart(role, given) {
   const known = `name description exact includeHidden ${Object.keys(ROLE_STATES).join(' ')}`;
   const { name, description, exact, includeHidden, ...states } = checkOptions(given, known, 'getByRole');
@@ -33,12 +33,12 @@ function rolePart(role, given) {
   return part;
 }
 
-/** @param {string} method @param {object} part @returns {(text: string | RegExp, options?: object) => object} */
+/** @param {string} method @param {Fields} part @returns {(text: string | RegExp, options?: Fields) => Fields} */
 function textPart(method, part) {
   return (text, options) => ({ ...part, pattern: pattern(text, checkOptions(options, 'exact', method).exact) });
 }
 
-/** @type {Record<string, (...values: any[]) => object>} */
+/** @type {Record<string, (...values: any[]) => Fields>} */
 export const GET_BY = {
   getByRole: rolePart,
   getByText: textPart('getByText', { kind: 'text' }),
@@ -56,10 +56,11 @@ function literalIn(text) {
   return /^(["'])[^]*\1$/.test(text) ? text.slice(1, -1).replace(/\\(.)/g, '$1') : undefined;
 }
 
-/** @param {string} body as in `button[name="Save"][pressed]` @returns {object} */
+/** @param {string} body as in `button[name="Save"][pressed]` @returns {Fields} */
 function roleEngine(body) {
   const options = {};
-  const attribute = /\[\s*([\w-]+)\s*(?:=\s*("(?:\\.|[^"\\])*"|'[^']*'|\/(?:\\.|[^/\\])+\/[a-z]*|[^\]\s]+)\s*([is])?)?\s*\]/g;
+  const attribute =
+    /\[\s*([\w-]+)\s*(?:=\s*("(?:\\.|[^"\\])*"|'[^']*'|\/(?:\\.|[^/\\])+\/[a-z]*|[^\]\s]+)\s*([is])?)?\s*\]/g;
   for (const [, key, value = 'true', flag] of body.matchAll(attribute)) {
     const plain = { true: true, false: false }[value] ?? (/^\d+$/.test(value) ? Number(value) : value);
     options[key === 'include-hidden' ? 'includeHidden' : key] = literalIn(value) ?? plain;
@@ -68,7 +69,7 @@ function roleEngine(body) {
   return rolePart(body.split('[')[0].trim(), options);
 }
 
-/** @type {Record<string, (body: string, name: string) => object>} */
+/** @type {Record<string, (body: string) => Fields>} */
 const ENGINES = {
   __proto__: null,
   css: (css) => ({ kind: 'css', css }),
@@ -102,7 +103,7 @@ function splitChain(selector) {
   return pieces.map((piece) => piece.trim());
 }
 
-/** @param {string} selector @returns {object[]} */
+/** @param {string} selector @returns {Fields[]} */
 export function parseSelector(selector) {
   return splitChain(checkType(selector, 'string', 'selector').toWellFormed()).map((piece) => {
     const [, engine, body] = /^([\w:+*-]+)\s*=([^]*)$/.exec(piece) ?? [];

@@ -6,7 +6,7 @@ import { SOURCE, callSource, inspect } from './inspect.js';
 export const DEFAULT_TIMEOUT = 30_000;
 const RETRY_DELAYS = [5, 15, 30, 50, 50, 100];
 
-/** @param {object | undefined} options @param {string} known their names @param {string} [api] @returns {object} */
+/** @param {Fields | undefined} options @param {string} known their names @param {string} [api] @returns {Fields} */
 export function checkOptions(options, known, api) {
   const where = api ? `${api}: ` : '';
   if (options === undefined || options === null) return {};
@@ -28,21 +28,23 @@ export function checkChoice(value, choices, name) {
   return value;
 }
 
-/** Makes methods that Playwright has, and diffproof lacks, say so. @param {object} owner @param {string} api @param {string} names */
+/** Makes methods that Playwright has, and diffproof lacks, say so. @param {Fields} owner @param {string} api @param {string} names */
 export function unsupported(owner, api, names) {
   for (const name of names.trim().split(/\s+/)) {
     const refuse = () => {
       throw new Error(`${api}.${name} is not supported by diffproof`);
     };
     // Some of these are objects in Playwright, such as `page.clock`, so any member refuses too.
-    owner[name] = new Proxy(refuse, { get: (_, key) => (typeof key === 'symbol' || key === 'then' ? undefined : refuse) });
+    owner[name] = new Proxy(refuse, {
+      get: (_, key) => (typeof key === 'symbol' || key === 'then' ? undefined : refuse),
+    });
   }
 }
 
 export class Task {
   /** @type {string[]} what was waited for */
   log = [];
-  /** @type {(() => string) | undefined} gives the replay's source, where the call as written would not do */
+  /** @type {((subject: string) => string) | undefined} gives the replay's source, where the call as written would not do */
   source;
 
   /** @param {number} timeout in milliseconds, or 0 for none */
@@ -56,7 +58,7 @@ export class Task {
     return Math.max(this.deadline - performance.now(), 0);
   }
 
-  /** @param {object} op @param {number} [atLeast] the time it gets even past the deadline @returns {Promise<any>} */
+  /** @param {Fields} op @param {number} [atLeast] the time it gets even past the deadline @returns {Promise<any>} */
   ask(op, atLeast = 1) {
     return ask(op, this.timeout ? Math.max(Math.ceil(this.left()), atLeast) : 0);
   }
@@ -102,13 +104,13 @@ export function sourceOrNull(make) {
  * @property {string} api such as `locator.click`
  * @property {'action' | 'setup' | 'wait' | 'read' | 'assertion' | 'script'} kind
  * @property {number} timeout
- * @property {object} [subject] the page, locator or other object that it is called on
- * @property {() => string} [source] the call as written, without its subject
+ * @property {any} [subject] the page, locator or other object that it is called on
+ * @property {(subject: string) => string} [source] the call as written, without its subject
  * @property {string} [title]
  * @property {string} [typed] text that goes into the page, and may be a password
  */
 
-/** @param {Call} call @param {(task: Task) => Promise<unknown>} body @returns {Promise<unknown>} */
+/** @param {Call} call @param {(task: Task) => Promise<any>} body @returns {Promise<any>} */
 export function traced(call, body) {
   const { stack } = new Error();
   const { api, kind, subject, title, typed } = call;
@@ -124,7 +126,9 @@ export function traced(call, body) {
       const source = sourceOrNull(() => (task.source ?? call.source)(own || subject?.[SOURCE]));
       if (source && value !== undefined) recentReads.push({ value, source, page });
       recentReads.splice(0, recentReads.length - 20);
-      tell({ end: { id, source: kind === 'read' || (kind === 'script' && !changesPage(source, value)) ? null : source } });
+      tell({
+        end: { id, source: kind === 'read' || (kind === 'script' && !changesPage(source, value)) ? null : source },
+      });
       return value;
     } catch (thrown) {
       const error = explainFailure(thrown, api, task, stack);
@@ -135,13 +139,14 @@ export function traced(call, body) {
   return tracked(run());
 }
 
-/** @param {string | null} source of an `evaluate` @param {unknown} value @returns {boolean} whether it does more than look */
+/** @param {string | null} source of an `evaluate` @param {any} value @returns {boolean} whether it does more than look */
 function changesPage(source, value) {
-  const writes = /[\w\]]\.\w+\s*[-+]?=[^=>]|\.(click|submit|requestSubmit|setItem|removeItem|dispatchEvent|remove|append\w*|scroll\w*|set[A-Z]\w*)\(|method:/;
+  const writes =
+    /[\w\]]\.\w+\s*[-+]?=[^=>]|\.(click|submit|requestSubmit|setItem|removeItem|dispatchEvent|remove|append\w*|scroll\w*|set[A-Z]\w*)\(|method:/;
   return value === undefined || writes.test(source ?? '');
 }
 
-/** @param {unknown} thrown @param {string} api @param {Task} [task] @param {string} stack @returns {unknown} */
+/** @param {any} thrown @param {string} api @param {Task | undefined} task @param {string} stack @returns {any} */
 function explainFailure(thrown, api, task, stack) {
   if (!(thrown instanceof Error) || siteIn(thrown.stack)) return thrown;
   thrown.stack = stack;
@@ -157,19 +162,19 @@ function explainFailure(thrown, api, task, stack) {
  * @property {Call['kind']} kind
  * @property {number} arity how many arguments come before the options
  * @property {string} options their names
- * @property {(task: Task, subject: any, ...rest: any[]) => unknown} run
+ * @property {(task: Task, subject: any, ...rest: any[]) => any} run
  * @property {boolean} [navigates] whether the navigation timeout applies
  * @property {boolean} [types] whether its first argument is typed into the page
  */
 
-/** @param {Call['kind']} kind @returns {(arity: number, options: string, run: Method['run'], more?: object) => Method} */
+/** @param {Call['kind']} kind @returns {(arity: number, options: string, run: Method['run'], more?: Fields) => Method} */
 function methodOfKind(kind) {
   return (arity, options, run, more) => ({ kind, arity, options, run, ...more });
 }
 
 export const [action, setup, wait, read, script] = ['action', 'setup', 'wait', 'read', 'script'].map(methodOfKind);
 
-/** @param {object} subject @param {string} api @param {string} name @param {Method} method @param {unknown[]} values @returns {Promise<unknown>} */
+/** @param {Fields} subject @param {string} api @param {string} name @param {Method} method @param {any[]} values @returns {Promise<any>} */
 export function invoke(subject, api, name, method, values) {
   const given = values[method.arity];
   const shown = method.types || typeof values[0] !== 'string' ? '' : inspect(values[0].slice(0, 200));
@@ -200,7 +205,13 @@ export function define(owner, api, methods) {
 
 /** What every object of the API has in common. */
 export class ApiObject {
-  get [SOURCE]() { return null; }
-  toString() { return this._text ?? this.constructor.name; }
-  toJSON() { return this.toString(); }
+  get [SOURCE]() {
+    return null;
+  }
+  toString() {
+    return this._text ?? this.constructor.name;
+  }
+  toJSON() {
+    return this.toString();
+  }
 }

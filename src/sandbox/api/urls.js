@@ -15,7 +15,10 @@ function globToRegex(glob) {
     if (escaped) return escape(escaped);
     if (token.startsWith('**')) return token.endsWith('/') ? '(?:.+/)?' : '.*';
     if (token === '*') return '[^/]*';
-    if (token === '{' || token === '}') return (inGroup = token === '{') ? '(?:' : ')';
+    if (token === '{' || token === '}') {
+      inGroup = token === '{';
+      return inGroup ? '(?:' : ')';
+    }
     return token === ',' && inGroup ? '|' : escape(token);
   });
   return new RegExp(`^${source}$`);

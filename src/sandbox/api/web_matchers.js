@@ -8,7 +8,7 @@ import { checkType } from './tasks.js';
 import { resolveUrl } from './urls.js';
 
 /**
- * @typedef {{ holds: boolean | undefined, received: unknown }} Look `holds` is undefined where there is no element to judge
+ * @typedef {{ holds: boolean | undefined, received: any }} Look `holds` is undefined where there is no element to judge
  * @typedef {{ arity: number, options: string, look: (task: any, subject: any, ...rest: any[]) => Promise<Look> }} WebMatcher
  */
 
@@ -18,13 +18,17 @@ export const NO_ELEMENT = Symbol('element(s) not found');
 function textMatcher(wanted, { ignoreCase, part, tidy }) {
   if (wanted instanceof RegExp) {
     const others = wanted.flags.replace('i', '');
-    const regex = new RegExp(wanted.source, ignoreCase === undefined ? wanted.flags : `${others}${ignoreCase ? 'i' : ''}`);
+    const regex = new RegExp(
+      wanted.source,
+      ignoreCase === undefined ? wanted.flags : `${others}${ignoreCase ? 'i' : ''}`,
+    );
     return (text) => text !== null && text.search(regex) >= 0;
   }
   if (typeof wanted !== 'string') throw new TypeError('expected value must be a string or regular expression');
   const fold = (text) => (ignoreCase ? text.toLowerCase() : text);
   const prepare = (text) => fold(tidy ? tidyText(text) : text);
-  return (text) => text !== null && (part ? prepare(text).includes(prepare(wanted)) : prepare(text) === prepare(wanted));
+  return (text) =>
+    text !== null && (part ? prepare(text).includes(prepare(wanted)) : prepare(text) === prepare(wanted));
 }
 
 /** @param {any} task @param {any} locator @param {string} reader @param {(value: any) => boolean} test @param {unknown} [argument] @returns {Promise<Look>} */
@@ -40,7 +44,7 @@ function holdInOrder(values, tests, some) {
   return matched === tests.length && (some || values.length === tests.length);
 }
 
-/** @param {any} task @param {any} locator @param {string} reader @param {unknown} wanted one or a list @param {Function} toTest @param {{ some?: boolean, argument?: unknown }} how @returns {Promise<Look>} */
+/** @param {any} task @param {any} locator @param {string} reader @param {unknown} wanted one or a list @param {(wanted: any) => (value: any) => boolean} toTest @param {{ some?: boolean, argument?: unknown }} how @returns {Promise<Look>} */
 async function lookAtEach(task, locator, reader, wanted, toTest, { some = false, argument } = {}) {
   if (!Array.isArray(wanted)) return lookAtOne(task, locator, reader, toTest(wanted), argument);
   const tests = wanted.map(toTest);
@@ -52,7 +56,11 @@ async function lookAtEach(task, locator, reader, wanted, toTest, { some = false,
 function stateMatcher(reader, usual, option = '') {
   const look = async (task, locator, options) => {
     const wanted = options[option] ?? usual;
-    const [state = reader === 'visible' || reader === 'attached' ? false : undefined] = await probe(task, locator, reader);
+    const [state = reader === 'visible' || reader === 'attached' ? false : undefined] = await probe(
+      task,
+      locator,
+      reader,
+    );
     if (state === undefined) return { holds: undefined, received: NO_ELEMENT };
     return { holds: state === wanted, received: Symbol(state ? reader : `not ${reader}`) };
   };
@@ -61,7 +69,8 @@ function stateMatcher(reader, usual, option = '') {
 
 /** @param {string} reader @param {{ options?: string, tidy?: boolean, argument?: string }} how @returns {WebMatcher} */
 function stringMatcher(reader, { options = '', tidy, argument } = {}) {
-  const look = (task, locator, wanted, { ignoreCase }) => lookAtOne(task, locator, reader, textMatcher(wanted, { ignoreCase, tidy }), argument);
+  const look = (task, locator, wanted, { ignoreCase }) =>
+    lookAtOne(task, locator, reader, textMatcher(wanted, { ignoreCase, tidy }), argument);
   return { arity: 1, options, look };
 }
 
@@ -77,13 +86,19 @@ function contentMatcher(part) {
 /** @param {(wanted: any) => (classes: string) => boolean} toTest @returns {WebMatcher} */
 function classMatcher(toTest) {
   const orEmpty = (wanted) => (classes) => toTest(wanted)(classes ?? '');
-  return { arity: 1, options: '', look: (task, locator, wanted) => lookAtEach(task, locator, 'attribute', wanted, orEmpty, { argument: 'class' }) };
+  return {
+    arity: 1,
+    options: '',
+    look: (task, locator, wanted) => lookAtEach(task, locator, 'attribute', wanted, orEmpty, { argument: 'class' }),
+  };
 }
 
 /** @param {any} task @param {any} locator @param {string} source @returns {Promise<Look>} */
 async function lookAtAria(task, locator, source) {
   const template = parseTemplate(checkType(source, 'string', 'expected'));
-  const { holds, received } = await lookAtOne(task, locator, 'ariaTree', (tree) => matchesAria(JSON.parse(tree), template));
+  const { holds, received } = await lookAtOne(task, locator, 'ariaTree', (tree) =>
+    matchesAria(JSON.parse(tree), template),
+  );
   return { holds, received: holds === undefined ? received : Symbol(`\n${renderAria(JSON.parse(received))}`) };
 }
 
@@ -146,13 +161,20 @@ export const LOCATOR_MATCHERS = {
   toHaveCSS: {
     arity: 2,
     options: 'pseudo',
-    look: (task, locator, name, wanted, { pseudo }) => lookAtOne(task, locator, 'css', textMatcher(wanted, {}), { name, pseudo }),
+    look: (task, locator, name, wanted, { pseudo }) =>
+      lookAtOne(task, locator, 'css', textMatcher(wanted, {}), { name, pseudo }),
   },
   toHaveValues: {
     arity: 1,
     options: '',
     look: (task, locator, wanted) =>
-      lookAtOne(task, locator, 'values', (values) => holdInOrder(values, wanted.map((value) => textMatcher(value, {})), false)),
+      lookAtOne(task, locator, 'values', (values) =>
+        holdInOrder(
+          values,
+          wanted.map((value) => textMatcher(value, {})),
+          false,
+        ),
+      ),
   },
   toHaveJSProperty: {
     arity: 2,
@@ -169,7 +191,11 @@ export const LOCATOR_MATCHERS = {
 
 /** @type {Record<string, WebMatcher>} */
 export const PAGE_MATCHERS = {
-  toMatchAriaSnapshot: { arity: 1, options: '', look: (task, page, source) => lookAtAria(task, page.locator('body'), source) },
+  toMatchAriaSnapshot: {
+    arity: 1,
+    options: '',
+    look: (task, page, source) => lookAtAria(task, page.locator('body'), source),
+  },
   toHaveTitle: {
     arity: 1,
     options: '',
@@ -185,7 +211,8 @@ export const PAGE_MATCHERS = {
       // Asking the page first proves that it is still there, and brings its URL up to date.
       await task.ask(page._main._op('title'), 2000);
       const received = page.url();
-      if (typeof wanted === 'function') return { holds: Boolean(wanted(new URL(ignoreCase ? received.toLowerCase() : received))), received };
+      if (typeof wanted === 'function')
+        return { holds: Boolean(wanted(new URL(ignoreCase ? received.toLowerCase() : received))), received };
       const whole = typeof wanted === 'string' ? resolveUrl(wanted, page._baseUrl) : wanted;
       return { holds: textMatcher(whole, { ignoreCase })(received), received };
     },

@@ -21,6 +21,7 @@ fn check(cases: &[(&str, &str, &str)]) {
         ("/login", "<h1>Sign in</h1>"),
         ("/ad.js", "throw new Error('ad')"),
     ]);
+    ('a'..='l').for_each(|name| desk.site.put(&format!("/{name}/ok.js"), ""));
     let mut map = "allow: [{ console: Known noise }, { request: /optional/* }]\nworkflows:\n".to_owned();
     for (index, (body, keys, _)) in cases.iter().enumerate() {
         desk.site.put(&format!("/{index}"), &format!("<!doctype html>{body}"));
@@ -66,6 +67,48 @@ fn the_built_in_checks_catch_a_broken_page() {
             "check-failed",
         ),
     ]);
+}
+
+#[test]
+fn a_page_that_loads_slowly_is_waited_for_and_never_passed_early() {
+    let chain = "for (const name of 'abcdefghijkl') await import(`/${name}/ok.js?delay=1000`);";
+    let slices = "const { port1, port2 } = new MessageChannel(), end = Date.now() + 4000;
+        port1.onmessage = () => (Date.now() < end ? port2.postMessage(0) : missing()); port2.postMessage(0);";
+    check(&[
+        (&format!("<nav>Menu</nav><script type=module>{chain} missing()</script>"), "", "page-error"),
+        (&format!("<body><script type=module>{chain} document.body.append('Done')</script>"), "", ""),
+        (
+            "<body><script>import('/a/ok.js?delay=14000').then(() => document.body.append('Compiled'))</script>",
+            "",
+            "",
+        ),
+        (&format!("<nav>Menu</nav><script>{slices}</script>"), "", "page-error"),
+        (
+            "Hi<script>(function poll() { fetch(`/ok?delay=200&at=${Date.now()}`).then(poll); })()</script>",
+            "",
+            "",
+        ),
+    ]);
+}
+
+#[test]
+fn an_error_in_the_evidence_is_in_the_verdict() {
+    let desk = Desk::with(&[("/", "<h1>Home</h1>")]);
+    // No wait can foresee an interval, so its errors begin at any point up to the very end.
+    let mut map = "workflows:\n".to_owned();
+    for delay in [150, 250, 400, 600, 900] {
+        desk.site
+            .put(&format!("/{delay}"), &format!("Hi<script>setInterval(() => missing(), {delay})</script>"));
+        map += &format!("  - {{ id: w{delay}, entry: /{delay}, repeatable: false }}\n");
+    }
+    for workflow in verify(&desk, &map)["workflows"].as_array().unwrap() {
+        let console = desk.read_out(&format!("{}/console.jsonl", workflow["dir"].as_str().unwrap()));
+        assert_eq!(
+            console.matches("pageerror").count(),
+            workflow["failures"].as_array().unwrap().len(),
+            "{workflow}"
+        );
+    }
 }
 
 #[test]

@@ -7,7 +7,9 @@ export function watchForProblems(context, baseURL, { hosts, allowed }) {
   const problems = [];
   const isOwn = (url) => {
     const { hostname, host } = new URL(url || baseURL, baseURL);
-    return `.${hostname}`.endsWith(`.${new URL(baseURL).hostname}`) || hosts.some((it) => it.test(hostname) || it.test(host));
+    return (
+      `.${hostname}`.endsWith(`.${new URL(baseURL).hostname}`) || hosts.some((it) => it.test(hostname) || it.test(host))
+    );
   };
   const note = (url, text) => isOwn(url) && !allowed.some((rule) => rule.test(text)) && problems.push(text);
   context.on('weberror', (it) => note(/https?:\/\/[^/]+/.exec(it.error().stack)?.[0], String(it.error())));
