@@ -210,7 +210,12 @@ impl Page {
     }
 
     pub(super) fn close_dialog(&self, accept: bool, prompt_text: Option<String>) -> Option<Reply> {
-        Some(self.dialog.take()?.send(page::HandleJavaScriptDialogParams { accept, prompt_text }))
+        let session = self.dialog.take()?;
+        // If it asked whether to leave, the page stays, and the browser says no more about it.
+        if let Some(main) = self.frames.borrow_mut().get_mut(&self.target_id) {
+            main.navigating &= accept;
+        }
+        Some(session.send(page::HandleJavaScriptDialogParams { accept, prompt_text }))
     }
 
     /// Frees a page that a script left with a dialog open, or stuck in a loop, so that the next one can use it.

@@ -92,7 +92,9 @@ impl Page {
     /// Its health, and how many short timers it has.
     async fn look(self: &Rc<Self>, deadline: Instant, log: &CallLog) -> Outcome<(Health, u64)> {
         let frame = self.main_frame();
-        let look = async |_| Ok((frame.call("health", ()).await?, frame.counter("diffproof.timers").await?));
+        let look = async |_: usize| {
+            Outcome::Ok((frame.call("health", ()).await?, frame.counter("diffproof.timers").await?))
+        };
         loop {
             // The browser holds questions back while the next document is on its way.
             match timeout(SILENCE_LIMIT, self.retry(log, &look)).await {

@@ -147,15 +147,7 @@ impl Run {
                 self.stage.close_context(context, true).await;
                 answer(())
             }
-            ContextOp::Cookies(urls) => {
-                let cookies = context.cookies(&urls).await?;
-                if self.stage.recording.is_some() {
-                    cookies
-                        .iter()
-                        .for_each(|it| self.stage.mask.borrow_mut().learn_cookie(&it.name, &it.value));
-                }
-                answer(cookies)
-            }
+            ContextOp::Cookies(urls) => answer(context.cookies(&urls).await?),
             ContextOp::AddCookies(cookies) => answer(context.add_cookies(cookies).await?),
             ContextOp::StorageState => answer(context.storage_state().await?),
             ContextOp::Restore(state) => answer(context.restore(&state, None).await?),
@@ -185,6 +177,7 @@ impl Run {
             }
             PageOp::Outline => {
                 let mut trees = page.outline(log).await?;
+                self.stage.learn_secrets().await;
                 trees
                     .values_mut()
                     .for_each(|tree| *tree = self.stage.mask.borrow().mask_json(tree).into_owned());

@@ -160,7 +160,12 @@ impl Run {
             match serde_json::from_str(&without_lone_surrogates(&crate::text::decode(&line))) {
                 Ok(Message::Done) => return None,
                 Ok(Message::Call { id, timeout, op }) => calls.push(self.answer(id, timeout, op)),
-                Ok(message) => self.note(message, print),
+                Ok(message) => {
+                    if matches!(message, Message::Print { .. } | Message::Fail { .. }) {
+                        self.stage.learn_secrets().await;
+                    }
+                    self.note(message, print);
+                }
                 Err(error) => {
                     return Some(Failure::new(
                         FailureKind::ScriptError,

@@ -111,6 +111,12 @@ impl Stage {
         self.mask.borrow_mut().declare(&app.secrets);
     }
 
+    pub(super) async fn learn_secrets(&self) {
+        if let Some(recording) = &self.recording {
+            recording.learn_secrets().await;
+        }
+    }
+
     pub(super) async fn new_context(&self, emulation: Emulation) -> Outcome<Rc<Context>> {
         let context = self.browser.new_context(self.hosts.clone(), emulation).await?;
         context.download_into(&self.scratch.downloads());

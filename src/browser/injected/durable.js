@@ -1,6 +1,6 @@
 // Finds a locator that will still name an element on another day: by role, label or text if it can.
 
-import { cssPath, parentOf, squash, textOf } from './dom.js';
+import { cssPath, ownTexts, parentOf, squash, textOf } from './dom.js';
 import { labelsOf, nameOf } from './names.js';
 import { isPresentational, roleOf } from './roles.js';
 import { queryAll } from './selectors.js';
@@ -36,7 +36,7 @@ function candidatesFor(element) {
   const text = squash(textOf(element));
   const isRow = role === 'listitem' || role === 'row' || role === 'article';
   if (isRow) {
-    const pieces = [...element.querySelectorAll('*')].map((inner) => squash(textOf(inner)));
+    const pieces = [element, ...element.querySelectorAll('*')].flatMap(ownTexts).map(squash).filter(Boolean);
     for (const piece of [...pieces.slice(0, 12), text].filter((piece) => piece && piece.length <= 80)) {
       const filter = { kind: 'hasText', pattern: { text: piece }, not: false };
       add(`getByRole('${role}').filter({ hasText: ${literal(piece)} })`, { kind: 'role', role }, filter);

@@ -71,10 +71,12 @@ const ENTRY_POINTS = {
   snapshotDom,
   health,
   ...POSING,
-  passwords: () =>
-    descendants(document, 'input')
+  secrets: () => ({
+    passwords: descendants(document, 'input')
       .filter(takesPassword)
       .map((input) => input.value),
+    stored: origin === 'null' ? [] : [...itemsOf('localStorage'), ...itemsOf('sessionStorage')],
+  }),
   watchDrag() {
     let start;
     const note = (event) => (start = event);

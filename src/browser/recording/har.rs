@@ -1,9 +1,10 @@
 //! Requests as the entries of HAR 1.2.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use serde_json::{Value, json};
+use tokio::task::JoinHandle;
 
 use super::Recording;
 use crate::browser::Request;
@@ -21,9 +22,29 @@ pub(super) struct Exchanges {
     unwritten: Vec<Rc<Request>>,
     bodies: HashMap<u32, Vec<u8>>,
     spent: usize,
+    /// The bodies that are on their way from the browser.
+    pub(super) fetching: Vec<JoinHandle<()>>,
+    /// The requests that the mask has nothing more to learn from.
+    taught: HashSet<u32>,
 }
 
 impl Exchanges {
+    pub(super) fn teach(&mut self, mask: &mut Mask) {
+        for request in &self.unwritten {
+            let answer = self.bodies.get(&request.id).filter(|_| request.is_for_data());
+            let is_complete = request.end.borrow().is_some() && (answer.is_some() || !request.is_for_data());
+            if is_complete && !self.taught.insert(request.id) {
+                continue;
+            }
+            masked_headers(&[request.sent_headers(), request.received_headers()].concat(), mask);
+            let sent = request.body.borrow();
+            let bodies = sent.iter().chain(answer).filter_map(|body| std::str::from_utf8(body).ok());
+            bodies
+                .chain(request.url.split_once('?').map(|(_, query)| query))
+                .for_each(|text| mask.learn_fields(text));
+        }
+    }
+
     pub(super) fn began(&mut self, request: &Rc<Request>) {
         if self.unwritten.len() < MAX_ENTRIES {
             self.unwritten.push(request.clone());
@@ -45,7 +66,7 @@ impl Recording {
             return;
         }
         let (recording, id, body) = (self.clone(), request.id, request.response_body());
-        self.errand(async move {
+        let fetch = tokio::task::spawn_local(async move {
             if let Some(body) =
                 body.await.ok().filter(|body| !body.is_empty() && body.len() <= MAX_BODY_BYTES)
             {
@@ -54,9 +75,10 @@ impl Recording {
                 exchanges.bodies.insert(id, body);
             }
         });
+        self.exchanges.borrow_mut().fetching.push(fetch);
     }
 
-    /// Those that have ended since the last call. The mask learns from all of them before any body is kept.
+    /// Those that have ended since the last call.
     pub(super) fn har_entries(&self) -> Result<Vec<String>> {
         let (mut exchanges, mut mask) = (self.exchanges.borrow_mut(), self.mask.borrow_mut());
         let closed = self.finished.get();
@@ -65,16 +87,6 @@ impl Recording {
         let mut entries = Vec::new();
         for request in &ended {
             let body = exchanges.bodies.remove(&request.id);
-            let is_data = request.is_for_data();
-            let sent = request.body.borrow();
-            for text in sent
-                .iter()
-                .chain(body.iter().filter(|_| is_data))
-                .filter_map(|it| std::str::from_utf8(it).ok())
-            {
-                mask.learn_fields(text);
-            }
-            mask.learn_fields(request.url.split_once('?').unwrap_or_default().1);
             let since_start = self.now() - request.since.elapsed().as_secs_f64() * 1000.0;
             entries.push((entry(request, since_start, &mut mask), body));
         }

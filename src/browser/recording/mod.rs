@@ -2,6 +2,7 @@
 
 mod findings;
 mod har;
+mod secrets;
 mod trace;
 mod video;
 
@@ -25,8 +26,9 @@ use crate::evidence::capture::{Mask, Spool, Stream};
 use crate::evidence::{Attempt, Failure, FailureKind, Step};
 use crate::text;
 
-/// How long a page that may be stuck gets for a picture or a last answer.
+/// How long a page that may be stuck gets for a last answer, and for a picture.
 const PATIENCE: Duration = Duration::from_secs(5);
+const PICTURE_PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -81,6 +83,8 @@ pub(crate) struct Recording {
     earlier_ms: Cell<f64>,
     /// It hears no more, and requests that are under way are written as they are.
     finished: Cell<bool>,
+    /// Something has happened since the mask last learnt from the pages.
+    has_news: Cell<bool>,
     attempt: RefCell<Attempt>,
     /// Innermost last.
     open_steps: RefCell<Vec<usize>>,
@@ -94,7 +98,7 @@ pub(crate) struct Recording {
     exchanges: RefCell<har::Exchanges>,
     videos: RefCell<video::Videos>,
     console: RefCell<Vec<String>>,
-    /// Snapshots and bodies that are on their way from the browser.
+    /// Snapshots that are on their way from the browser.
     errands: RefCell<Vec<JoinHandle<()>>>,
 }
 
@@ -108,6 +112,7 @@ impl Recording {
             started_at: jiff::Timestamp::now(),
             earlier_ms: Cell::new(0.0),
             finished: Cell::new(false),
+            has_news: Cell::new(false),
             attempt: RefCell::default(),
             open_steps: RefCell::default(),
             failed_step: RefCell::default(),
@@ -244,20 +249,14 @@ impl Recording {
             Some(photographer) => timeout(PATIENCE, photographer.picture(page, index)).await.ok().flatten(),
             None => None,
         };
-        let take = async {
-            let (log, shot, frame) = (CallLog::default(), Shot::default(), page.main_frame());
-            let picture = async {
-                match posed {
-                    Some(picture) => Ok(picture),
-                    None => page.screenshot(&shot, &log).await,
-                }
-            };
-            // Passwords may have come key by key, or from the page itself.
-            let (picture, typed) = tokio::join!(picture, frame.call::<Vec<String>>("passwords", ()));
-            typed.iter().flatten().for_each(|password| self.mask.borrow_mut().learn_password(password));
-            from_base64(&picture?)
+        let picture = async {
+            match posed {
+                Some(picture) => Ok(picture),
+                None => page.screenshot(&Shot::default(), &CallLog::default()).await,
+            }
         };
-        let png = timeout(PATIENCE, take).await.ok()?.ok()?;
+        let (picture, ()) = tokio::join!(timeout(PICTURE_PATIENCE, picture), self.learn_secrets());
+        let png = from_base64(&picture.ok()?.ok()?).ok()?;
         let path = format!("steps/{:02}-{}.png", index + 1, slug(&self.mask.borrow().mask(name)));
         fs_err::create_dir_all(self.setup.dir.join("steps")).ok()?;
         fs_err::write(self.setup.dir.join(&path), &png).ok()?;
@@ -275,12 +274,8 @@ impl Recording {
     /// Writes what has been captured so far to the spool.
     pub(crate) async fn flush(&self) -> Result<()> {
         let _ = timeout(PATIENCE, futures::future::join_all(self.errands.take())).await;
-        let contexts = self.contexts.borrow().clone();
-        for context in contexts {
-            for cookie in timeout(PATIENCE, context.cookies(&[])).await.into_iter().flatten().flatten() {
-                self.mask.borrow_mut().learn_cookie(&cookie.name, &cookie.value);
-            }
-        }
+        self.has_news.set(true);
+        self.learn_secrets().await;
         let entries = self.har_entries()?;
         let (spool, mask) = (&self.setup.spool, self.mask.borrow());
         spool.append(Stream::Network, &entries, &mask)?;
@@ -329,6 +324,7 @@ impl Listener for Recording {
         if self.finished.get() {
             return false;
         }
+        self.has_news.set(true);
         match event {
             Event::Opened => {
                 self.focus(page);

@@ -149,6 +149,7 @@ impl Recording {
         page: Option<&Rc<Page>>,
         error: Option<&str>,
     ) {
+        self.has_news.set(true);
         if call.kind == CallKind::Assertion && error.is_none() {
             self.count_assertions(1);
         }

@@ -59,8 +59,10 @@ fn an_edited_results_file_changes_nothing() {
 
 #[test]
 fn no_step_is_lost_to_another_of_the_same_name_or_at_the_same_time() {
-    let desk =
-        Desk::with(&[("/", "<h1>Home</h1><script>console.log('hello'); fetch('ELSEWHERE/none')</script>")]);
+    let desk = Desk::with(&[(
+        "/",
+        "<h1>Home</h1><script>console.log('hello'); fetch('ELSEWHERE/none').catch(() => {})</script>",
+    )]);
     let session = desk.start_session();
     let at_once = [OPEN; 3].map(|script| desk.spawn(&["--session", &session, "--step", "Same"], script));
     at_once.into_iter().for_each(|child| drop(finish(child).exits(0)));
