@@ -164,9 +164,11 @@ impl Page {
             }),
             "exceptionThrown" => on(params, |Reported { mut details }| {
                 let stack = details.locations();
-                let trace = details.exception.as_ref().map_or(details.text, Remote::text);
+                // What code of no origin throws comes only as the console's words.
+                let words = details.text.trim_start_matches("Uncaught ").trim_start_matches("(in promise) ");
+                let trace = details.exception.as_ref().map_or_else(|| words.to_owned(), Remote::text);
                 let headline = trace.split("\n    at ").next().unwrap_or_default();
-                let is_error = details.exception.is_some_and(|thrown| thrown.subtype == "error");
+                let is_error = details.exception.is_none_or(|thrown| thrown.subtype == "error");
                 let (name, message) =
                     headline.split_once(": ").filter(|_| is_error).unwrap_or(("", headline));
                 let (name, message) = (name.to_owned(), message.to_owned());

@@ -232,15 +232,13 @@ impl Page {
     }
 
     pub(super) async fn tap(&self, at: Point) -> Outcome<()> {
-        use input::DispatchTouchEventType::{TouchEnd, TouchStart};
-        let modifiers = Some(self.keyboard.borrow().modifiers());
-        let touch = |kind, points| {
-            self.session.send(input::DispatchTouchEventParams {
-                modifiers,
-                ..input::DispatchTouchEventParams::new(kind, points)
-            })
+        let modifiers = self.keyboard.borrow().modifiers();
+        // The protocol's type would leave out the empty list that ends a touch.
+        let touch = |kind: &str, points: &[Point]| {
+            let event = json!({ "type": kind, "touchPoints": points, "modifiers": modifiers });
+            self.session.send_named("Input.dispatchTouchEvent", &event)
         };
-        touch(TouchStart, vec![input::TouchPoint::new(at.x, at.y)]);
-        self.input_done(touch(TouchEnd, Vec::new())).await
+        touch("touchStart", &[at]);
+        self.input_done(touch("touchEnd", &[])).await
     }
 }

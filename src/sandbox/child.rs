@@ -17,7 +17,7 @@ use crate::error::{Error, Kind, Result};
 const MAX_MEMORY_BYTES: usize = 256 << 20;
 const MAX_STACK_BYTES: usize = 4 << 20;
 
-const API: [&str; 24] = [
+const API: [&str; 25] = [
     VALUES_MODULE,
     include_str!("api/host.js"),
     include_str!("api/inspect.js"),
@@ -35,6 +35,7 @@ const API: [&str; 24] = [
     include_str!("api/frame.js"),
     include_str!("api/input.js"),
     include_str!("api/bindings.js"),
+    include_str!("api/overlays.js"),
     include_str!("api/page.js"),
     include_str!("api/context.js"),
     include_str!("api/happenings.js"),

@@ -13,4 +13,13 @@ export default [
     files: ['examples/shop/flows/**'],
     languageOptions: { globals: readonly('page context expect step secrets provide') },
   },
+  {
+    files: ['tests/parity/cases/**'],
+    languageOptions: { globals: readonly('page context browser devices expect at elsewhere show ids check outcome BRIEFLY') },
+  },
+  {
+    // Its functions are for the cases that follow it.
+    files: ['tests/parity/prelude.js'],
+    languageOptions: { globals: readonly('page'), sourceType: 'script' },
+  },
 ];

@@ -1,7 +1,7 @@
 // CSS selectors that pierce open shadow roots and know Playwright's extra pseudo-classes.
 
 import { Refusal, descendants, holdsNoText, inDocumentOrder, isInnermostWithText, isVisible } from './dom.js';
-import { matcher, ownTexts, parentOf, textOf } from './dom.js';
+import { matcher, ownTexts, parentOf, remembered, textOf } from './dom.js';
 
 /**
  * @typedef {(element: Element, scope: Node) => boolean} Test
@@ -81,6 +81,37 @@ const PSEUDO_CLASSES = {
   },
 };
 
+/** @type {Record<string, (a: DOMRect, b: DOMRect) => number[]>} the gap that counts, then the others */
+const GAPS = {
+  ':right-of': (a, b) => [a.left - b.right, b.bottom - a.bottom, a.top - b.top],
+  ':left-of': (a, b) => [b.left - a.right, b.bottom - a.bottom, a.top - b.top],
+  ':above': (a, b) => [b.top - a.bottom, a.left - b.left, b.right - a.right],
+  ':below': (a, b) => [a.top - b.bottom, a.left - b.left, b.right - a.right],
+  ':near': (a, b) => [
+    Math.max(a.left - b.right, b.left - a.right, 0) + Math.max(a.top - b.bottom, b.top - a.bottom, 0),
+  ],
+};
+
+/** @type {WeakMap<Element, number>} how far each match of a layout selector is from its anchor; the nearest come first */
+const distances = new WeakMap();
+
+for (const [name, gapsOf] of Object.entries(GAPS)) {
+  PSEUDO_CLASSES[name] = (argument) => {
+    const parts = splitAtCommas(argument);
+    const limit = /^[\d.]+$/.test(parts.at(-1)) ? Number(parts.pop()) : name === ':near' ? 50 : Infinity;
+    const anchorsIn = remembered((scope) => queryCss(scope, parts.join()));
+    return (element, scope) => {
+      const scores = anchorsIn(scope)
+        .filter((anchor) => anchor !== element)
+        .map((anchor) => gapsOf(element.getBoundingClientRect(), anchor.getBoundingClientRect()))
+        .filter(([gap]) => gap >= 0 && gap <= limit)
+        .map((gaps) => gaps.reduce((sum, gap) => sum + Math.max(gap, 0)));
+      if (scores.length) distances.set(element, Math.min(...scores));
+      return scores.length > 0;
+    };
+  };
+}
+
 /** @param {string} css one complex selector @returns {Compound[]} */
 function parseChain(css) {
   const tokens = tokenize(/^[>+~]/.test(css) ? `:scope ${css}` : css);
@@ -95,9 +126,7 @@ function parseChain(css) {
     if (combinator) chain.push({ combinator, native: '', tests: [], isScope: false });
     combinator = '';
     const compound = chain.at(-1);
-    if (/^:(left-of|right-of|above|below|near|light)$/.test(token)) {
-      throw new Refusal(`The selector ${token}() is not supported`);
-    } else if (token === ':scope') {
+    if (token === ':scope') {
       compound.isScope = true;
     } else if (token in PSEUDO_CLASSES) {
       const argument = tokens[index + 1]?.startsWith('(') ? tokens[++index].slice(1, -1).trim() : '';
@@ -162,5 +191,7 @@ export function queryCss(scope, css) {
       matchesChain(element, chain, chain.length - 1, scope),
     );
   });
-  return found.length === 1 ? found[0] : inDocumentOrder(found.flat());
+  const ordered = found.length === 1 ? found[0] : inDocumentOrder(found.flat());
+  const isLaidOut = Object.keys(GAPS).some((name) => css.includes(name));
+  return isLaidOut ? ordered.sort((a, b) => (distances.get(a) ?? 0) - (distances.get(b) ?? 0)) : ordered;
 }

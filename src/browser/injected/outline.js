@@ -97,7 +97,7 @@ export function ariaTree(root, counter) {
     const { children } = own ?? parent;
     const gap = breaksText(node) ? ' ' : '';
     children.push(gap, generatedText(node, '::before'));
-    if (node.localName !== 'iframe') {
+    if (!node.matches('iframe, option[label]')) {
       for (const child of [...renderedChildren(node), ...ownedBy(node)]) visit(child, own ?? parent);
     }
     children.push(generatedText(node, '::after'), gap);

@@ -8,6 +8,7 @@ import { Frame, NAVIGATES, addFrameMethods, loadState, navigate } from './frame.
 import { Keyboard, Mouse, Touchscreen } from './input.js';
 import { SOURCE } from './inspect.js';
 import { ROUTING_METHODS, checkHeaders } from './network.js';
+import { OVERLAY_METHODS, despiteOverlays } from './overlays.js';
 import { action, checkType, define, invoke, read, setup, unsupported } from './tasks.js';
 import { urlMatcher } from './urls.js';
 
@@ -68,6 +69,7 @@ export class Page extends Scope {
   /** @type {Map<string, Frame>} */
   _frames = new Map();
   _page = this;
+  _overlays = [];
   keyboard = new Keyboard(this);
   mouse = new Mouse(this);
   touchscreen = new Touchscreen(this);
@@ -93,6 +95,9 @@ export class Page extends Scope {
   }
   _op(op) {
     return { page: [this._id, op] };
+  }
+  _guard(act) {
+    return this._overlays.length ? despiteOverlays(this, act) : act();
   }
   _frameById(id) {
     return this._frames.get(id) ?? null;
@@ -188,6 +193,7 @@ async function snapshotForAI(task, page, { track, depth }) {
 addFrameMethods(Page, 'page');
 define(Page, 'page', {
   ...SCOPE_METHODS,
+  ...OVERLAY_METHODS,
   reload: moving((until) => ({ travel: { by: 0, until } })),
   goBack: moving((until) => ({ travel: { by: -1, until } })),
   goForward: moving((until) => ({ travel: { by: 1, until } })),
@@ -213,7 +219,7 @@ define(Page, 'page', {
 unsupported(
   Page.prototype,
   'page',
-  `addLocatorHandler ariaSnapshotJSON cancelPickLocator clearConsoleMessages clearPageErrors
-  clock consoleMessages coverage hideHighlight localStorage pageErrors pause pdf pickLocator removeLocatorHandler requestGC
+  `ariaSnapshotJSON cancelPickLocator clearConsoleMessages clearPageErrors
+  clock consoleMessages coverage hideHighlight localStorage pageErrors pause pdf pickLocator requestGC
   requests routeFromHAR routeWebSocket screencast sessionStorage workers`,
 );

@@ -122,7 +122,8 @@ export function traced(call, body) {
     try {
       task = new Task(call.timeout);
       const own = settings.recording && subject && (await subject._durableSource?.(task));
-      const value = await body(task);
+      const isGuarded = (kind === 'action' || kind === 'assertion') && subject?._text !== undefined;
+      const value = await (isGuarded ? subject._page._guard(() => body(task)) : body(task));
       const source = sourceOrNull(() => (task.source ?? call.source)(own || subject?.[SOURCE]));
       if (source && value !== undefined) recentReads.push({ value, source, page });
       recentReads.splice(0, recentReads.length - 20);

@@ -94,11 +94,8 @@ const useFrame = (html) => async () => {
 };
 await check(
   'frame',
-  useFrame(
-    () =>
-      `<p style=height:200px></p><iframe src="${elsewhere(at(FORM))}" style="border:9px solid;padding:7px"></iframe>`,
-  ),
-  useFrame(() => `<iframe src="${at(FORM)}" style="transform:scale(0.5)"></iframe>`),
+  useFrame(() => `<p style=height:200px></p><iframe src="${elsewhere(at(FORM))}"></iframe>`),
+  useFrame(() => `<iframe src="${at(FORM)}" style="transform:scale(0.5);border:9px solid;padding:7px"></iframe>`),
   useFrame(() => `<iframe sandbox=allow-scripts src="${at(`<p style=height:900px></p>${FORM}`)}"></iframe>`),
   useFrame(() => `<iframe id=f></iframe><script>f.contentDocument.body.innerHTML = '${FORM}'</script>`),
   async () => {
@@ -232,6 +229,16 @@ await check(
       ),
     ]);
     return [error.name, error.message];
+  },
+  async () => {
+    await show(
+      '<button onclick="document.title = 1">Go</button><dialog id=d><button onclick=d.close()>Accept</button></dialog><script>d.showModal()</script>',
+    );
+    const banner = page.getByRole('dialog');
+    await page.addLocatorHandler(banner, (found) => found.getByRole('button').click(), { times: 1 });
+    await page.getByText('Go').click();
+    await page.evaluate('d.showModal()');
+    return [await page.title(), await outcome(() => page.getByText('Go').click(BRIEFLY))];
   },
   async () => {
     page.setDefaultTimeout(100);
