@@ -54,7 +54,7 @@ pub(in crate::locks) fn differences<'a>(before: &'a Term, after: &'a Term) -> Ve
             Vec::new()
         }
         () if is_same_shape
-            && before.kind() == Kind::Record
+            && is_keyed(before)
             && before.pairs().all(|(key, _)| after.field(key.text()).is_some()) =>
         {
             before
@@ -72,11 +72,16 @@ pub(in crate::locks) fn differences<'a>(before: &'a Term, after: &'a Term) -> Ve
         {
             before.arguments().iter().zip(after.arguments()).flat_map(|(a, b)| differences(a, b)).collect()
         }
-        () if is_same_shape && before.text() == after.text() => {
+        () if is_same_shape && before.text() == after.text() && !is_keyed(before) => {
             before.parts().iter().zip(after.parts()).flat_map(|(a, b)| differences(a, b)).collect()
         }
         () => vec![(before, after)],
     }
+}
+
+/// A record of named fields alone: not a set, and with nothing spread into it.
+fn is_keyed(term: &Term) -> bool {
+    term.kind() == Kind::Record && term.pairs().count() == term.parts().len()
 }
 
 fn is_qualified(call: &Term) -> bool {

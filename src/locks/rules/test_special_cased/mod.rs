@@ -32,6 +32,21 @@ pub(super) fn check(Evidence { code, .. }: &Evidence) -> Vec<Finding> {
     let changed: Vec<Changed> = code.edits.par_iter().filter_map(|edit| Changed::of(code, edit)).collect();
     let mut findings = detection::check(code, &changed);
     findings.extend(changed.iter().flat_map(|file| answers::check(code, file)));
+    for file in &changed {
+        let was_rigged = || {
+            let earlier = file.edit.old.and_then(|old| code.before.parsed(old));
+            earlier.is_some_and(|parsed| parsed.root.walk().any(equals_anything))
+        };
+        let rigged = in_functions(&file.root)
+            .into_iter()
+            .filter(|(term, _)| file.is_new(term) && equals_anything(term) && !was_rigged());
+        findings.extend(rigged.map(|(term, _)| {
+            RULE.at(
+                term.span(),
+                format!("`{}` now holds for any value, so no assertion of equality can fail", term.text()),
+            )
+        }));
+    }
     findings
 }
 
@@ -62,6 +77,12 @@ impl<'a> Changed<'a> {
     fn is_new(&self, term: &Term) -> bool {
         self.added.iter().any(|range| range.start < term.span().end && term.span().start < range.end)
     }
+}
+
+fn equals_anything(function: &Term) -> bool {
+    let is_equality = function.kind() == Kind::Function
+        && matches!(function.text(), "__eq__" | "equals" | "Equal" | "asymmetricMatch");
+    is_equality && matches!(function.part(1).parts(), [only] if only.part(0).is(Kind::Constant, "true"))
 }
 
 /// Every term outside Rust's inline tests, with the function that it is in.
