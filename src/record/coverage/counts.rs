@@ -102,15 +102,15 @@ impl Counter {
         }
         let count = |offset: u32| counts[self.offsets.partition_point(|other| *other < offset)];
         let fate = |probe: &Probe| {
+            let token = &changed[probe.spot.0].spots[probe.spot.1].token;
             let caught = probe.catch.and_then(count).unwrap_or(0);
             let fates = probe.offsets.iter().map(|offset| match count(*offset) {
                 Some(0) => Fate::NotRun,
                 Some(times) if times > caught => Fate::Ran,
+                None if token.is_unconditional && self.layout.mapped.is_empty() => Fate::Ran,
                 _ => Fate::Unknown,
             });
-            let (file, spot) = probe.spot;
-            let fate =
-                if changed[file].spots[spot].token.starts_function { fates.min() } else { fates.max() };
+            let fate = if token.starts_function { fates.min() } else { fates.max() };
             (probe.spot, fate.unwrap_or_default())
         };
         self.layout.probes.iter().map(fate).collect()

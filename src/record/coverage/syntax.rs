@@ -57,6 +57,8 @@ pub(super) struct Token<Place> {
     pub(super) function: Option<usize>,
     /// Tokens with one branch run together or not at all.
     pub(super) branch: usize,
+    /// It is evaluated whenever its file is.
+    pub(super) is_unconditional: bool,
     /// Compilers credit it with the code that only defines the function, too.
     pub(super) starts_function: bool,
     /// It is in a `<script>` in one of the file's strings.
@@ -74,6 +76,7 @@ impl Token<usize> {
             catch: self.catch.as_ref().map(range),
             function: self.function,
             branch: self.branch,
+            is_unconditional: self.is_unconditional,
             starts_function: self.starts_function,
             is_quoted: self.is_quoted,
             is_named: self.is_named,
@@ -163,6 +166,7 @@ struct Visit<'t> {
     own_catch: Option<Range<usize>>,
     function: Option<usize>,
     branch: usize,
+    is_unconditional: bool,
     /// Where the node before it ends, and where its parent starts.
     after: usize,
     parent_start: usize,
@@ -177,6 +181,7 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
         own_catch: None,
         function: None,
         branch: 0,
+        is_unconditional: true,
         after: 0,
         parent_start: 0,
     }];
@@ -202,6 +207,7 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
                 };
                 if !is_certain(node, field, text) {
                     (next.anchors, next.branch) = (Vec::new(), branches.next().unwrap_or_default());
+                    next.is_unconditional = node.kind() == "program";
                 } else if !node.kind().ends_with("_statement") && !node.kind().ends_with("_declaration") {
                     // Minifiers merge the statements of several branches, and credit the first with the result.
                     next.anchors.insert(0, node.start_byte());
@@ -225,7 +231,7 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
 }
 
 fn token(visit: Visit, text: &str) -> Option<Token<usize>> {
-    let Visit { node, anchors, catch, function, branch, after, parent_start, .. } = visit;
+    let Visit { node, anchors, catch, function, branch, is_unconditional, after, parent_start, .. } = visit;
     let bytes = node.byte_range();
     let first = text.get(bytes.clone())?.trim().chars().next()?;
     let place = match node.kind() {
@@ -242,6 +248,7 @@ fn token(visit: Visit, text: &str) -> Option<Token<usize>> {
         catch,
         function,
         branch,
+        is_unconditional,
         starts_function,
         is_quoted: false,
         is_named,

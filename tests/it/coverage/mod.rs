@@ -11,7 +11,7 @@ use crate::support::{Ran, TestRepo};
 
 const MAP: &str = "workflow-map.yaml";
 /// Records without a person, and spends no time on the base.
-const POLICY: &str = "require_approval: false\n";
+const POLICY: &str = "require_approval: false\ncompare_passing: false\n";
 
 /// A repository whose branch has turned each `OLD` in `files` into `new`. `app` is the keys of its app. Each flow
 /// is an id, its other keys and its script.
