@@ -11,7 +11,7 @@ mod values;
 mod yaml;
 
 pub(crate) use check::Check;
-pub(crate) use map::{Allow, App, Hosts, Map, Page, Workflow};
+pub(crate) use map::{Allow, App, Hosts, Map, Page, Tests, Workflow};
 pub(crate) use paths::{Globs, join};
 pub(crate) use policy::{DifferenceKind, Policy, PrePush};
 pub(crate) use settings::Settings;
