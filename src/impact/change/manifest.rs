@@ -8,6 +8,7 @@ use super::versions::Pair;
 use super::{Cause, Reader, lockfile};
 use crate::impact::graph::Node;
 use crate::impact::resolve::packages::{DEPENDENCY_FIELDS, Packages};
+use crate::impact::source::summary::ANY;
 use crate::impact::{frameworks, paths, roles};
 
 /// The keys of a manifest that change how its code is found or built.
@@ -177,7 +178,7 @@ impl Reader<'_> {
         // Apps often show their own version.
         let is_imported = |&new: &usize| !self.head.index.importers(new).is_empty();
         if let Some(new) = pair.new.filter(|_| before["version"] != after["version"]).filter(is_imported) {
-            causes.push(Cause::new("version", &after["version"], vec![Node::Symbol(new, 0)]));
+            causes.push(Cause::new("version", &after["version"], vec![Node::Export(new, ANY.to_owned())]));
         }
         causes
     }

@@ -122,7 +122,7 @@ impl<'p> Versions<'p> {
     pub(super) fn is_same(&self, new: Place, deeply: bool) -> bool {
         let Some(old) = self.old_symbol(new) else { return false };
         let (before, after) = (self.base.summary(old.0), self.head.summary(new.0));
-        let (was, is) = (&before.symbols[old.1], &after.symbols[new.1]);
+        let Some((was, is)) = before.symbols.get(old.1).zip(after.symbols.get(new.1)) else { return false };
         let same_use = |(a, b)| {
             !deeply && self.is_written_alike((old.0, a), (new.0, b))
                 || self.is_same_definition(&self.base.definition(old.0, a), &self.head.definition(new.0, b))

@@ -107,12 +107,18 @@ impl Graph<'_> {
     fn users_of_component(&self, site: &Site<'_>, tag: &str) -> Vec<Node> {
         let pascal = camel_case(&format!("-{tag}"));
         let (lazy, kebab) = (format!("Lazy{pascal}"), kebab_case(&pascal));
-        let is_it = |used: &str| same_tag(used, &pascal) || same_tag(used, &lazy);
+        let is_a_tag = |used: &str| used.starts_with(char::is_uppercase) || used.contains('-');
+        let is_it = |used: &str| is_a_tag(used) && (same_tag(used, &pascal) || same_tag(used, &lazy));
         let within = self.project.under(&site.root);
         let mut users = self.users_of_global(within.clone(), &[&pascal, &lazy, &kebab], is_it);
         // `resolveComponent("Name")`, and an import from Nuxt's `#components`.
         let by_name = |file: FileId, symbol: &Symbol| {
-            let imported = |target: &Target| matches!(target, Target::Import { import, name: Some(name) } if is_it(name) && self.project.links(file).imports[*import].files.is_empty());
+            let imported = |target: &Target| match target {
+                Target::Import { import, name: Some(name) } => {
+                    is_it(name) && self.project.links(file).imports[*import].files.is_empty()
+                }
+                _ => false,
+            };
             symbol.literals.iter().any(|literal| literal.text == pascal) || symbol.uses.iter().any(imported)
         };
         users.extend(self.symbols_where(

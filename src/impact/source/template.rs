@@ -103,6 +103,9 @@ impl Template<'_> {
     fn tag(&mut self, tag: &Tag<'_>) {
         self.tokens.extend(["<", tag.name]);
         self.names.extend(tag.name.split('.').next().map(str::to_owned));
+        // `<logo>` may be the component `Logo`, which the variable `logo` is not.
+        let (initial, rest) = tag.name.split_at(1);
+        self.names.insert(initial.to_ascii_uppercase() + rest);
         for &(key, value) in &tag.attributes {
             self.tokens.extend(["\0", key, "\0", value]);
             let name = key.trim_matches(['[', ']', '(', ')', '*']);

@@ -72,10 +72,10 @@ fn nesting_just_within_the_limit() {
         "f(".repeat(190),
         ")".repeat(190)
     ));
-    assert!(
-        column(&app.plan(&[Replace("src/main.tsx", "A = 1", "A = 2")])["routes"], "pattern")
-            .starts_with("/a /a/a ")
-    );
+    for _cold_then_warm in 0..2 {
+        let plan = app.plan(&[Replace("src/main.tsx", "A = 1", "A = 2")]);
+        assert!(column(&plan["routes"], "pattern").starts_with("/a /a/a "));
+    }
 }
 
 #[test]

@@ -87,12 +87,12 @@ fn sveltekit() {
 #[test]
 fn nuxt() {
     let app = app(&["nuxt"], "app/app.vue app/layouts/default.vue app/layouts/admin.vue app/middleware/auth.ts app/pages/user.vue app/pages/user/[id].vue
-        app/components/base/BaseButton.vue app/components/shop/item/Price.vue app/utils/format-date.ts server/api/stats.get.ts content/post.md",
+        app/components/Logo.vue app/components/base/BaseButton.vue app/components/shop/item/Price.vue app/utils/format-date.ts server/api/stats.get.ts content/post.md",
         "\n--- nuxt.config.ts export default defineNuxtConfig({ css: ['~/assets/main.css'] });
 --- app/assets/main.css a { order: 1 }
 --- app/composables/state.ts export const useCart = () => 1; export const useTheme = () => 3;
---- app/pages/index.vue <template><base-button /><LazyShopItemPrice :at='formatDate(now)' /></template>
---- app/pages/[...slug].vue <script setup>const page = queryCollection('content'); useTheme()</script>
+--- app/pages/index.vue <template><base-button /><logo /><LazyShopItemPrice :at='formatDate(now)' /></template>
+--- app/pages/[...slug].vue <script setup>const page = queryCollection('content'); useTheme()</script><template>{{ logo }}</template>
 --- app/pages/admin.vue <script setup>definePageMeta({ layout: 'admin', middleware: ['auth'] }); useCart(); useFetch('/api/stats')</script>");
     app.has_pages("/ /* /admin /user /user/:id");
     check(
@@ -103,6 +103,7 @@ fn nuxt() {
             ("app/middleware/auth.ts", "/admin"),
             ("app/pages/user.vue", "/user /user/:id"),
             ("app/components/base/BaseButton.vue", "/"),
+            ("app/components/Logo.vue", "/"),
             ("app/components/shop/item/Price.vue", "/"),
             ("app/utils/format-date.ts", "/"),
             ("app/composables/state.ts", "/admin"),

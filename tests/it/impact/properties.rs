@@ -81,6 +81,11 @@ fn cache_files(app: &App) -> Vec<std::path::PathBuf> {
     found.filter(|path| path.extension().is_some_and(|extension| extension == "summaries")).collect()
 }
 
+fn runner(cases: u32) -> TestRunner {
+    let config = Config { cases, failure_persistence: None, max_shrink_iters: 50, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}
+
 #[test]
 fn plans_are_exact_and_the_same_from_any_cache_and_from_the_working_tree() {
     let uses = || prop::collection::vec((0..FUNCTIONS, 0..5u8), 0..3);
@@ -90,9 +95,7 @@ fn plans_are_exact_and_the_same_from_any_cache_and_from_the_working_tree() {
         prop::collection::btree_set(0..FUNCTIONS, 1..3),
         any::<usize>(),
     );
-    let config = Config { cases: 24, failure_persistence: None, max_shrink_iters: 50, ..Config::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let outcome = runner.run(&apps, |(functions, pages, changed, noise)| {
+    let outcome = runner(24).run(&apps, |(functions, pages, changed, noise)| {
         let app = App::next(&fixture(&functions, &pages));
         for &function in &changed {
             app.0.replace(
@@ -118,6 +121,31 @@ fn plans_are_exact_and_the_same_from_any_cache_and_from_the_working_tree() {
         prop_assert_eq!(&plan(&app, &["--head", "HEAD"]), &working_tree, "damaged");
         std::fs::remove_file(cache).unwrap();
         prop_assert_eq!(&plan(&app, &["--head", "HEAD"]), &working_tree, "cold");
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+#[test]
+fn nonsense_in_any_language_is_read_and_its_line_endings_have_no_effect() {
+    const PIECES: &str = "import |export |default |from |const |a|é|😀|'|\"|`|${|{|}|(|)|[|]|<|>|</|/>|<script>|</script>|<style>|<!--|/*|*/|//|\n|\n---\n| |=|=>|&|,|;|:|\\|*|./|@use |url(|#{|![|](|path|require(|module.exports|<Route ";
+    const EXTENSIONS: [&str; 11] =
+        ["ts", "tsx", "js", "vue", "svelte", "astro", "html", "scss", "sass", "mdx", "json"];
+    let piece = prop::sample::select(PIECES.split('|').collect::<Vec<_>>());
+    let texts =
+        prop::collection::vec(prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat()), 220);
+    let outcome = runner(4).run(&texts, |texts| {
+        let app = App::next("\n--- pages/index.ts export default import.meta.glob('../any/*');");
+        let write = |ending| {
+            for (at, (text, extension)) in texts.iter().zip(EXTENSIONS.iter().cycle()).enumerate() {
+                app.0.write(&format!("any/{at}.{extension}"), text.replace('\n', ending));
+            }
+        };
+        write("\n");
+        prop_assert_eq!(column(&plan(&app, &[])[3], "pattern"), "/");
+        app.0.commit_to_main();
+        write("\r\n");
+        prop_assert_eq!(&plan(&app, &[])[1], false);
         Ok(())
     });
     outcome.unwrap();

@@ -121,7 +121,8 @@ pub(super) fn route(node: Node<'_>) -> Option<String> {
         let is_route = name == "Route" || name.ends_with("Route") && attribute("path").is_some();
         is_route.then(|| attribute("path").and_then(|path| path.children().last()))?
     };
-    let path = path.map_or("(index)", |path| path.text().trim_matches(['"', '\'', '`', '{', '}']));
+    let path = path.map(|path| path.text().trim_matches(['"', '\'', '`', '{', '}']));
+    let path = path.filter(|path| !path.is_empty()).unwrap_or("(index)");
     Some(format!("route {path}"))
 }
 

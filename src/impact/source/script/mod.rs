@@ -62,13 +62,18 @@ pub(super) fn summarise(source: &str, dialect: Dialect) -> Result<Script, Proble
     if root.kind() == "ERROR" {
         return Err(Problem::Syntax);
     }
-    let mut module = Module::default();
+    let keeps_types = dialect == Dialect::JavaScript
+        || ["defineProps<", "defineEmits<", "defineModel<"].iter().any(|call| source.contains(call));
+    let mut module = Module { keeps_types, ..Module::default() };
     module.summary.directives.extend(pragmas(source));
     for statement in root.children() {
         if statement.kind() == "ERROR" || statement.is_broken() && statement.field("source").is_some() {
             return Err(Problem::Syntax);
         }
         module.statement(statement);
+        let is_string = statement.kind() == "expression_statement"
+            && statement.first().is_some_and(|first| first.kind() == "string");
+        module.is_past_directives |= !is_string && statement.kind() != "hash_bang_line";
     }
     module.summary.problem = root.is_broken().then_some(Problem::Syntax);
     Ok(module.finish(root, dialect))
@@ -88,6 +93,10 @@ struct Module<'t> {
     exported: Vec<(String, &'t str)>,
     /// How many top-level statements have been seen.
     statements: usize,
+    /// Vue compiles some types into runtime checks, and in JavaScript a type is a syntax error.
+    keeps_types: bool,
+    /// After the first other statement, a string is no longer a directive.
+    is_past_directives: bool,
     is_esm: bool,
     is_commonjs: bool,
 }
@@ -98,7 +107,6 @@ impl<'t> Module<'t> {
             "import_statement" => self.import(node),
             "export_statement" => self.export(node),
             "empty_statement" | "hash_bang_line" => {}
-            // Kept, because Vue turns some of them into runtime checks.
             _ if tokens::is_type(node) => self.types(node),
             "expression_statement" => self.expression(node),
             _ => {
@@ -110,7 +118,7 @@ impl<'t> Module<'t> {
     }
 
     fn types(&mut self, node: Node<'t>) {
-        if node.parent().text().contains("defineProps<") {
+        if self.keeps_types {
             self.define(TOP_LEVEL, node);
         }
     }
@@ -189,12 +197,7 @@ impl<'t> Module<'t> {
     fn expression(&mut self, statement: Node<'t>) {
         let Some(node) = statement.first().map(Node::bare) else { return };
         if let Some(directive) = strings::value(node) {
-            // After the first statement, it is no longer a directive.
-            let leads = statement.parent().children().take_while(|other| *other != statement).all(|other| {
-                other.first().is_some_and(|first| first.kind() == "string")
-                    && other.kind() == "expression_statement"
-            });
-            return self.summary.directives.extend(leads.then_some(directive));
+            return self.summary.directives.extend((!self.is_past_directives).then_some(directive));
         }
         if !self.declaration(node).is_empty() {
             return;
@@ -310,13 +313,13 @@ impl<'t> Module<'t> {
     }
 
     fn finish(self, root: Node<'t>, dialect: Dialect) -> Script {
-        let Self { mut summary, bindings, exported, is_esm, is_commonjs, .. } = self;
+        let Self { mut summary, bindings, exported, keeps_types, is_esm, is_commonjs, .. } = self;
         // A name that is not bound is a type.
         let bound = exported
             .into_iter()
             .filter_map(|(name, local)| Some((name, bindings.targets.get(local)?.clone())));
         summary.exports.extend(bound);
-        let mut reader = Reader::new(&bindings, &mut summary, root, dialect);
+        let mut reader = Reader::new(&bindings, &mut summary, root, keeps_types);
         for (at, nodes) in bindings.nodes.iter().enumerate() {
             reader.read(at, nodes);
         }

@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
+/// How many bytes around an `&` are looked at.
+const NEAR: usize = 400;
+
 /// Each alternative captures a piece of type syntax that can be left out.
 static TYPE_SYNTAX: LazyLock<Regex> = LazyLock::new(|| {
     let patterns = [
@@ -43,7 +46,7 @@ fn is_text(source: &str, at: usize) -> bool {
     if before.ends_with('&') || after.starts_with(['&', '=']) {
         return false;
     }
-    let near = &before[before.floor_char_boundary(at.saturating_sub(400))..];
+    let near = &before[before.floor_char_boundary(at.saturating_sub(NEAR))..];
     let opener = near.rfind(['>', '}', '{', ';', '=', ':', '<', '|']).map(|at| near.as_bytes()[at]);
     let ends_a_type = near.trim_end().ends_with(['>', '}']) && after.trim_start().starts_with(['{', '(']);
     !after.starts_with(char::is_whitespace)
@@ -51,6 +54,7 @@ fn is_text(source: &str, at: usize) -> bool {
 }
 
 fn closes_a_tag(after: &str) -> bool {
+    let after = &after[..after.floor_char_boundary(NEAR)];
     let next = after.find(['<', ';', '=']).map_or("", |at| &after[at..]);
     let text = &after[..after.len() - next.len()];
     next.starts_with("</") || next.starts_with('<') && text.ends_with(char::is_whitespace)

@@ -4,8 +4,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::Bindings;
 use super::tree::Node;
-use super::{Bindings, Dialect};
 use super::{idioms, scope, strings};
 use crate::impact::source::summary::{
     AtLoad, Handler, Import, Literal, Load, Part, Summary, Symbol, Target, hash,
@@ -26,7 +26,6 @@ pub(super) struct Reader<'a, 't> {
     pub draft: Draft,
     /// Inside a list whose names are declared rather than run.
     pub listing: bool,
-    /// Vue compiles some types into runtime checks, and in JavaScript a type is a syntax error.
     keep_types: bool,
     /// Local names in scope, innermost last. A use counts as its place here, so renaming is free.
     locals: Vec<&'t str>,
@@ -40,9 +39,8 @@ impl<'a, 't> Reader<'a, 't> {
         bindings: &'a Bindings<'t>,
         summary: &'a mut Summary,
         root: Node<'t>,
-        dialect: Dialect,
+        keep_types: bool,
     ) -> Self {
-        let source = root.text();
         let by_name = |node: Node<'_>| {
             node.kind() == "with_statement" || node.kind() == "identifier" && node.text() == "eval"
         };
@@ -51,10 +49,7 @@ impl<'a, 't> Reader<'a, 't> {
             summary,
             draft: Draft::default(),
             listing: false,
-            keep_types: dialect == Dialect::JavaScript
-                || source.contains("defineProps<")
-                || source.contains("defineEmits<")
-                || source.contains("defineModel<"),
+            keep_types,
             locals: Vec::new(),
             functions_deep: 0,
             names_matter: root.descendants().any(by_name),
