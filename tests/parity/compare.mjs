@@ -45,7 +45,8 @@ async function underPlaywright(dir, baseURL) {
     `import { devices, expect, test } from '@playwright/test';\n${tests.join('\n')}`,
   );
   const { suites } = JSON.parse(await run('node_modules/.bin/playwright', ['test', '--reporter=json'], dir));
-  return suites[0].specs.map((spec) => spec.tests[0].results[0].stdout.map((chunk) => chunk.text).join(''));
+  const results = suites[0].specs.map((spec) => spec.tests[0].results[0]);
+  return results.map(({ stdout, error }) => stdout.map((chunk) => chunk.text).join('') + (error?.message ?? ''));
 }
 
 const [server, dir] = [await serve(), mkdtempSync(join(tmpdir(), 'parity-'))];

@@ -157,6 +157,15 @@ await check(
   },
 );
 
+await show(`<style>* { position: absolute }</style><b id=m style="left:200px;top:200px">m</b><i id=r style="left:400px;top:200px">r</i>
+  <i id=n style="left:230px;top:200px">n</i><i id=l style="left:0;top:200px">l</i><i id=u style="left:200px;top:0">u</i><i id=d style="left:300px;top:400px">d</i>`);
+await check(
+  'layout',
+  ...['right-of(b)', 'left-of(b)', 'above(:text("m"))', 'below(b)', 'near(b)', 'near(b, 190)', 'right-of(b, 50)'].map(
+    (relation) => () => ids(page.locator(`i:${relation}`)),
+  ),
+);
+
 await check(
   'evaluate',
   () => page.evaluate('1 + 2'),
@@ -201,13 +210,4 @@ await check(
     ),
   () => page.evaluate((f) => typeof f, { f() {} }),
   () => page.evaluate(() => new Promise(() => location.reload())),
-);
-
-await show(`<style>* { position: absolute }</style><b id=m style="left:200px;top:200px">m</b><i id=r style="left:400px;top:200px">r</i>
-  <i id=n style="left:230px;top:200px">n</i><i id=l style="left:0;top:200px">l</i><i id=u style="left:200px;top:0">u</i><i id=d style="left:300px;top:400px">d</i>`);
-await check(
-  'layout',
-  ...['right-of(b)', 'left-of(b)', 'above(:text("m"))', 'below(b)', 'near(b)', 'near(b, 190)', 'right-of(b, 50)'].map(
-    (relation) => () => ids(page.locator(`i:${relation}`)),
-  ),
 );
