@@ -53,7 +53,9 @@ impl Shell {
 
     /// The commands whose output is known, and those that change the shell itself.
     fn builtin(&mut self, name: &str, arguments: &[String], input: &str) -> Result<Option<String>> {
-        let options = arguments.iter().take_while(|word| is_option(word)).count();
+        // `echo` prints any option but its own three.
+        let is_own = |word: &str| name != "echo" || word.chars().skip(1).all(|letter| "neE".contains(letter));
+        let options = arguments.iter().take_while(|word| is_option(word) && is_own(word)).count();
         let (options, operands) = arguments.split_at(options);
         let has = |letter| options.iter().any(|option| option.contains(letter));
         Ok(Some(match name {
