@@ -211,7 +211,7 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
         .map(roles::excuse)
         .reduce(Option::and)
         .flatten()
-        .filter(|_| !is_published(graph.project, path));
+        .filter(|_| !is_published(graph.project, path) && !may_be_a_page(graph, path));
     match excuse {
         _ if causes.is_empty() && change::is_manifest(path) => {
             (Effect::None, false, "changes nothing that the app runs")
@@ -235,6 +235,14 @@ fn unreached(file: &Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> (Effec
             (Effect::None, false, "the code that pages use is the same; the rest is unused or only moved")
         }
     }
+}
+
+/// HTML in a folder that is served can be visited even if nothing links to it.
+fn may_be_a_page(graph: &Graph<'_>, path: &str) -> bool {
+    let serves = |site: &Site<'_>| {
+        site.static_dir.as_deref().is_some_and(|dir| paths::below(&paths::join("", dir), path).is_some())
+    };
+    Language::of(path) == Language::Html && !path.contains("fixtures") && graph.sites.iter().any(serves)
 }
 
 /// Whether Markdown belongs to a site generator whose routes are not read here.

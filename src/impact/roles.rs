@@ -32,18 +32,28 @@ pub(super) fn is_test(path: &str) -> bool {
         ".storybook",
     ];
     let (name, stem) = (paths::name(path), paths::stem(path));
-    is_test_file(path)
-        || paths::dir(path).split('/').any(|folder| {
-            FOLDERS.contains(&folder) || folder.ends_with("-e2e") || folder.ends_with("-snapshots")
-        })
-        || name.starts_with("test_")
+    // All that lies in `public` is served, and each folder of `apps` is an app.
+    let folders = || paths::dir(path).split('/').take_while(|folder| !matches!(*folder, "public" | "static"));
+    let holds_tests = |(parent, folder): (&str, &str)| {
+        FOLDERS.contains(&folder) && !matches!(parent, "apps" | "sites")
+            || folder.ends_with("-e2e")
+            || folder.ends_with("-snapshots")
+    };
+    let is_named_so = name.starts_with("test_")
         || stem.ends_with("_test")
         || stem.ends_with("_spec")
-        || name.ends_with(".snap")
         || matches!(
             stem,
             "conftest" | "test" | "setupTests" | "test-setup" | "setup-tests" | "test-utils" | "tests"
-        )
+        );
+    let is_code = matches!(
+        paths::extension(path),
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "py" | "go" | "rb" | "rs"
+    );
+    is_test_file(path)
+        || name.ends_with(".snap")
+        || is_named_so && is_code
+        || std::iter::once("").chain(folders()).zip(folders()).any(holds_tests)
 }
 
 fn is_prose(path: &str) -> bool {

@@ -204,7 +204,9 @@ impl Reader<'_> {
         let importers = project.scanned(project.under(dir), |scan| {
             scan.specifiers().any(|(specifier, _)| paths::package(specifier) == name)
         });
-        let is_used = importers.iter().any(|&file| roles::excuse(project.path(file)).is_none());
+        let is_used = importers
+            .iter()
+            .any(|&file| roles::excuse(project.path(file)).is_none() || self.head.is_loaded(file));
         if name.starts_with("@types/") || !is_used && (is_development_tool(name) || !importers.is_empty()) {
             return None;
         }

@@ -78,12 +78,42 @@ pub(super) fn read_anywhere<'p>(project: &'p Project<'p>, root: &str) -> Site<'p
     read(project, root, home.as_deref().unwrap_or(root))
 }
 
+/// The folders that look like tests or templates by name, but that the site's pages or scripts point into.
+fn linked_folders<'p>(project: &'p Project<'p>, served: &str) -> BTreeSet<&'p str> {
+    let inside =
+        || project.under(served).filter_map(|file| Some((file, paths::below(served, project.path(file))?)));
+    let hidden = inside().map(|(_, path)| path).filter(|path| {
+        Language::of(path) == Language::Html && !is_page(path) && !path.contains("node_modules/")
+    });
+    let outermost =
+        |path| paths::ancestors(path).filter(|dir| !is_page(&paths::join(dir, "index.html"))).last();
+    let mut folders: BTreeSet<&str> = hidden.filter_map(outermost).collect();
+    folders.retain(|folder| {
+        let name = paths::name(folder);
+        let spellings =
+            [format!("{name}/"), format!("/{name}"), format!("href=\"{name}"), format!("href='{name}")];
+        let mut sources = inside().filter(|&(file, path)| {
+            is_page(path) || project.language(file).is_script() && roles::excuse(path).is_none()
+        });
+        sources.any(|(file, _)| spellings.iter().any(|spelling| project.contains(file, spelling)))
+    });
+    folders
+}
+
 /// The site whose `/` is the folder `served`.
 pub(super) fn read<'p>(project: &'p Project<'p>, root: &str, served: &str) -> Site<'p> {
     let mut site = Site::new(project, root, "HTML");
     site.static_dir = Some(if served.is_empty() { "." } else { served }.to_owned());
+    let linked = linked_folders(project, served);
+    // A folder that exists to be served holds nothing else.
+    let is_served = |path: &str| {
+        is_page(path)
+            || Language::of(path) == Language::Html
+                && (served != root && roles::is_test(path) && paths::name(served) != "src"
+                    || linked.iter().any(|folder| paths::below(folder, path).is_some()))
+    };
     for file in project.under(served) {
-        let Some(path) = paths::below(served, project.path(file)).filter(|path| is_page(path)) else {
+        let Some(path) = paths::below(served, project.path(file)).filter(|path| is_served(path)) else {
             continue;
         };
         let path = path.strip_prefix("public/").filter(|_| site.depends_on("vite")).unwrap_or(path);

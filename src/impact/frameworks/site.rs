@@ -129,9 +129,15 @@ impl<'p> Site<'p> {
     /// The files below one of its folders, with their paths from there. Tests are left out.
     pub(super) fn under(&self, dir: &str) -> Vec<(FileId, &'p str)> {
         let (project, dir) = (self.project, paths::join(&self.root, dir));
+        // `user.stories.tsx` may be the route `/user/stories`.
+        let is_test = |file, path| {
+            let is_story =
+                || project.scan(file).specifiers().any(|(specifier, _)| specifier.contains("storybook"));
+            roles::is_test_file(path) && (!project.scan(file).exports_default || is_story())
+        };
         let entry = |file| {
             let path = paths::below(&dir, project.path(file))
-                .filter(|path| !roles::is_test_file(path) && !path.ends_with(".d.ts"))?;
+                .filter(|path| !is_test(file, path) && !path.ends_with(".d.ts"))?;
             let is_link = project.snapshot.files()[file].mode == crate::git::Mode::Symlink;
             Some((
                 is_link.then(|| project.resolver.module(project.path(file))).flatten().unwrap_or(file),

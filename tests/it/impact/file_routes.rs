@@ -195,3 +195,44 @@ fn tanstack_files() {
         ],
     );
 }
+
+#[test]
+fn a_page_is_not_a_test_because_of_its_name() {
+    let site = App::new(
+        "
+--- index.html <a href='testing/'>Lab</a><a href='/templates/card.html'>Card</a>
+--- testing/index.html <script src='lab.js'></script>1
+--- testing/lab.js start(1);
+--- templates/card.html 1
+--- test.html 1
+--- spec/unlinked.html 1
+--- tests/fixtures/page.html 1",
+    );
+    site.has_pages("/ /templates/card.html /test.html /testing");
+    check(
+        &site,
+        &[
+            ("testing/index.html", "/testing"),
+            ("testing/lab.js", "/testing"),
+            ("test.html", "/test.html"),
+            ("tests/fixtures/page.html", ""),
+        ],
+    );
+    assert_eq!(site.plan(&[Write("spec/unlinked.html", "2")])["files"][0]["effect"], "unknown");
+
+    app(&[], "public/index.html public/test/index.html", "").has_pages("/ /test");
+    let remix = app(
+        &["@remix-run/react"],
+        "app/routes/user.stories.tsx app/routes/test/route.tsx",
+        "\n--- app/routes/test.test.ts test(1);",
+    );
+    remix.has_pages("/test /user/stories");
+    check(&remix, &[("app/routes/user.stories.tsx", "/user/stories"), ("app/routes/test.test.ts", "")]);
+    let next = App::new(
+        r#"
+--- apps/testing/package.json { "dependencies": { "next": "9", "chart": "1" } }
+--- apps/testing/app/e2e/page.tsx export { default } from 'chart';
+--- apps/testing/app/page.tsx export default 3;"#,
+    );
+    check(&next, &[("apps/testing/package.json", "/e2e")]);
+}
