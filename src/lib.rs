@@ -22,6 +22,7 @@ mod sandbox;
 
 mod gate;
 mod record;
+mod routine;
 
 mod report;
 

@@ -57,7 +57,7 @@ pub(crate) use navigation::LoadState;
 pub(crate) use page::Page;
 pub(crate) use request::{Request, Stage};
 pub(crate) use screenshot::Shot;
-pub(crate) use scripts::{VALUES_MODULE, bundle};
+pub(crate) use scripts::{ACCESSIBILITY_MODULES, VALUES_MODULE, bundle};
 pub(crate) use settle::{Health, LOADING_LIMIT};
 pub(crate) use storage::{Cookie, StorageState};
 

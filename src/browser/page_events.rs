@@ -264,6 +264,7 @@ impl Page {
     }
 
     fn child_attached(self: &Rc<Self>, parent: &Session, Attached { session_id, target_info }: Attached) {
+        let is_wanted = || self.context.listeners().iter().any(|it| it.intercepts(self, "serviceworker"));
         match target_info.kind.as_str() {
             "iframe" => {
                 let session = self.child_session(&session_id);
@@ -271,7 +272,7 @@ impl Page {
                 self.place_frame(&session, &target_info.target_id, target_info.parent_frame_id);
                 spawn_local(self.prepare(&session));
             }
-            "worker" => {
+            kind if kind == "worker" || (kind == "service_worker" && is_wanted()) => {
                 let session = self.child_session(&session_id);
                 session.send(runtime::EnableParams::default());
                 session.send(network::EnableParams::default());

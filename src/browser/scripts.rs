@@ -7,6 +7,10 @@ pub(super) const WORLD_NAME: &str = "diffproof";
 
 pub(crate) const VALUES_MODULE: &str = include_str!("page_world/values.js");
 
+/// Visible text, roles and names, for other scripts that find elements as locators do.
+pub(crate) const ACCESSIBILITY_MODULES: [&str; 3] =
+    [include_str!("injected/dom.js"), include_str!("injected/roles.js"), include_str!("injected/names.js")];
+
 pub(super) static INJECTED: LazyLock<String> = LazyLock::new(|| {
     bundle(&[
         include_str!("injected/dom.js"),

@@ -17,6 +17,7 @@ mod options;
 mod output;
 mod plan;
 mod routes;
+mod routine;
 mod run;
 mod session;
 mod sign;
@@ -60,6 +61,7 @@ enum Command {
     Why(why::Args),
     Run(run::Args),
     Session(session::Args),
+    Routine(routine::Args),
     Github(github::Args),
     Mcp(mcp::Args),
     Log(log::Args),
@@ -112,6 +114,7 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Why(args) => why::run(args, output),
         Command::Run(args) => run::run(args, output),
         Command::Session(args) => session::run(args, output),
+        Command::Routine(args) => routine::run(args, output),
         Command::Github(args) => github::run(args, output),
         Command::Mcp(args) => mcp::run(args, output),
         Command::Log(args) => log::run(args, output),

@@ -13,6 +13,7 @@ use crate::error::{Error, Kind, Result};
 use crate::evidence::{Failure, FailureKind};
 use crate::home::Home;
 use crate::process::socket;
+use crate::routine::Library;
 use crate::sandbox::AppAccess;
 use crate::text;
 
@@ -35,9 +36,13 @@ impl Client {
 
     /// `print` gets each line of a script's output, and whether it is for standard error.
     pub(crate) fn ask(&self, request: &Request, print: impl FnMut(bool, &str)) -> Result<RunReport> {
+        let mut request = request.clone();
+        if let Request::Run { script, .. } | Request::Step { script, .. } = &mut request {
+            script.source = Library::around(&std::env::current_dir()?)?.link(&script.source)?;
+        }
         let (started, mut daemon) = (Instant::now(), None::<Child>);
         while started.elapsed() < START_TIMEOUT {
-            if let Some(replies) = self.submit(request)? {
+            if let Some(replies) = self.submit(&request)? {
                 return follow(replies, print);
             }
             // A daemon that finds another one still there gives way, and is started again.

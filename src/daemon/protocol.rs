@@ -21,7 +21,7 @@ pub(crate) enum BrowserChoice {
     Connect(String),
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct RunRequest {
     /// For messages.
     pub(crate) path: String,
@@ -30,7 +30,7 @@ pub(crate) struct RunRequest {
     pub(crate) app: AppAccess,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Request {
     Run {
         script: RunRequest,

@@ -1,5 +1,6 @@
 //! Approvals, attempts and actions, keyed by content. Rows are ordered by id, never by the clock.
 
+mod actions;
 mod calls;
 mod catalogue;
 mod decisions;
@@ -13,6 +14,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
+pub(crate) use actions::{Action, ActionState, Actor};
 pub(crate) use calls::{Call, CallEnding, CallOutcome};
 pub(crate) use catalogue::{Listed, WorkflowSummary};
 pub(crate) use decisions::{Decision, DecisionKind};

@@ -86,3 +86,17 @@ CREATE TABLE calls (
     ending TEXT
 );
 CREATE INDEX calls_by_repo ON calls (repo);
+
+-- Each run of a routine: `unknown` before it starts, and another row once it has ended.
+CREATE TABLE actions (
+    id INTEGER PRIMARY KEY,
+    site TEXT NOT NULL,
+    -- The digest of the values, which are not kept.
+    arguments TEXT NOT NULL,
+    routine TEXT NOT NULL,
+    -- The digest of its code.
+    code TEXT NOT NULL,
+    state TEXT NOT NULL,
+    at TEXT NOT NULL
+);
+CREATE INDEX actions_by_values ON actions (site, arguments);

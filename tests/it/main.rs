@@ -10,4 +10,5 @@ mod impact;
 mod layers;
 mod locks;
 mod report;
+mod routine;
 mod support;

@@ -2,6 +2,7 @@
 
 mod browser;
 mod gate;
+mod routines;
 mod secrets;
 mod server;
 mod tool;
@@ -32,8 +33,8 @@ pub(crate) struct Setup {
 }
 
 /// Every tool. It is asked anew for each request, so a source of tools may read them from disk.
-fn catalogue(_setup: &Setup) -> Vec<Tool> {
-    [gate::tools(), browser::tools()].into_iter().flatten().collect()
+fn catalogue(setup: &Setup) -> Vec<Tool> {
+    [gate::tools(), browser::tools(), routines::tools(setup)].into_iter().flatten().collect()
 }
 
 fn dir_param() -> Param {

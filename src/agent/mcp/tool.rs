@@ -31,6 +31,7 @@ pub(super) enum Kind {
     Text,
     Url,
     Flag,
+    Number,
     Integer {
         min: i64,
         max: i64,
@@ -72,6 +73,7 @@ impl Kind {
     fn schema(&self) -> Value {
         match self {
             Self::Text | Self::Url => json!({ "type": "string" }),
+            Self::Number => json!({ "type": "number" }),
             Self::Flag => json!({ "type": "boolean" }),
             Self::Integer { min, max } => json!({ "type": "integer", "minimum": min, "maximum": max }),
             Self::OneOf(choices) => json!({ "type": "string", "enum": choices }),
@@ -84,6 +86,7 @@ impl Kind {
         let (fits, expected) = match self {
             Self::Text => (value.is_string(), "a string".to_owned()),
             Self::Url => (web_url(value).is_some(), "a whole URL, such as http://localhost:3000".to_owned()),
+            Self::Number => (value.is_number(), "a number".to_owned()),
             Self::Flag => (value.is_boolean(), "true or false".to_owned()),
             Self::Integer { min, max } => (
                 value.as_i64().is_some_and(|number| (*min..=*max).contains(&number)),

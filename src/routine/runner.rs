@@ -1,0 +1,336 @@
+//! Running a routine in a tab, and telling a failure that changed nothing from one that may have.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::rc::{Rc, Weak};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+use url::Url;
+
+use super::rank::is_telemetry;
+use super::{Arguments, Routine, is_write};
+use crate::browser::{
+    self, Browser, CallLog, Context, Emulation, Event, Fault, FaultKind, HostRules, Listener, LoadState,
+    Outcome, Page, Request,
+};
+use crate::config::Hosts;
+use crate::error::{Error, Result};
+use crate::evidence::capture::Mask;
+use crate::ledger::ActionState;
+use crate::text::shorten;
+
+/// A page gets at least this long to load, however short a routine's own time is.
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub(crate) enum Window {
+    Launch {
+        headed: bool,
+    },
+    /// The address of a browser that the user started.
+    Connect(String),
+}
+
+impl Window {
+    pub(super) async fn open(&self, hosts: HostRules) -> Result<(Rc<Browser>, Rc<Context>)> {
+        let (browser, context) = match self {
+            Self::Connect(address) => {
+                let browser = Browser::connect(address).await?;
+                (browser.clone(), browser.own_context())
+            }
+            Self::Launch { headed } => {
+                let browser = Browser::launch(&browser::find()?, *headed).await?;
+                (browser.clone(), browser.new_context(hosts.clone(), Emulation::default()).await?)
+            }
+        };
+        context.set_hosts(hosts).await;
+        Ok((browser, context))
+    }
+}
+
+/// Where and how routines run.
+pub(crate) struct Setting {
+    pub(crate) window: Window,
+    pub(crate) base_url: Option<Url>,
+    pub(crate) secrets: BTreeMap<String, String>,
+    pub(crate) hosts: Hosts,
+    /// For one run.
+    pub(crate) timeout: Duration,
+    /// Runs first in a browser that diffproof starts.
+    pub(crate) sign_in: Option<Routine>,
+}
+
+/// A routine with all that it needs but its values.
+pub(super) struct Prepared {
+    pub(super) start: Url,
+    /// As the ledger knows it.
+    pub(super) site: String,
+    name: String,
+    functions: Vec<String>,
+    secrets: BTreeMap<String, String>,
+}
+
+impl Setting {
+    pub(super) fn prepare(&self, routine: &Routine, fallback: Option<&Url>) -> Result<Prepared> {
+        let header = &routine.header;
+        let own_site = || header.site.as_ref().and_then(|site| Url::parse(site).ok());
+        let base = self.base_url.clone().or(fallback.cloned()).or_else(own_site);
+        let start = Url::options().base_url(base.as_ref()).parse(&header.url).ok();
+        let start = start.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+            Error::usage(format!("`{}` does not say which site it runs on", routine.name))
+                .hint("add --base-url, or `site:` to its header")
+        })?;
+        let is_relative = !header.url.starts_with('/') && Url::parse(&header.url).is_err();
+        let folder = base.filter(|_| is_relative).and_then(|base| base.join("./").ok());
+        let folder = folder.as_ref().map_or("", |folder| folder.path().trim_end_matches('/'));
+        let secret = |name: &String| match self.secrets.get(name) {
+            Some(value) => Ok((name.clone(), value.clone())),
+            None => Err(Error::usage(format!("`{}` needs the secret {name}", routine.name)).hint(format!(
+                "export it and add `--secret {name}`, or list it under `secrets:` in the map"
+            ))),
+        };
+        Ok(Prepared {
+            site: start.origin().ascii_serialization() + folder,
+            start,
+            name: routine.name.clone(),
+            functions: routine.functions(),
+            secrets: header.secrets.iter().map(secret).collect::<Result<_>>()?,
+        })
+    }
+
+    pub(super) fn prepare_sign_in(&self, then: &Prepared) -> Result<Option<(Prepared, Arguments)>> {
+        let wanted = self.sign_in.as_ref().filter(|_| matches!(self.window, Window::Launch { .. }));
+        let prepare =
+            |routine: &Routine| Ok((self.prepare(routine, Some(&then.start))?, routine.arguments(&[])?));
+        wanted.map(prepare).transpose()
+    }
+}
+
+/// What `runPart` says.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Report {
+    result: Value,
+    failure: Option<String>,
+    /// The routine, or the site through it, said that the task was not done.
+    declined: bool,
+    acted: bool,
+    committed: bool,
+}
+
+pub(super) struct Ending {
+    pub(super) state: ActionState,
+    pub(super) result: Value,
+    pub(super) problem: Option<String>,
+}
+
+/// What the tab has done during one run.
+#[derive(Default)]
+struct Traffic {
+    writes: RefCell<Vec<Rc<Request>>>,
+    documents: Cell<usize>,
+}
+
+impl Listener for Traffic {
+    fn hear(self: Rc<Self>, page: &Rc<Page>, event: &Event) -> bool {
+        match event {
+            Event::Request(request) if is_write(&request.method) && !is_telemetry(&request.url) => {
+                self.writes.borrow_mut().push(Rc::clone(request));
+            }
+            Event::Navigated { frame, new_document: true } if *frame == page.target_id => {
+                self.documents.set(self.documents.get() + 1);
+            }
+            // The person who did the task said yes to "Are you sure?".
+            Event::Dialog { .. } => {
+                let page = page.clone();
+                tokio::task::spawn_local(async move { page.answer_dialog(true, None).await });
+                return true;
+            }
+            _ => {}
+        }
+        false
+    }
+}
+
+pub(super) struct Tab {
+    browser: Rc<Browser>,
+    page: Rc<Page>,
+    traffic: Rc<Traffic>,
+    mask: Mask,
+    timeout: Duration,
+    /// The page is as it was loaded, so the next run needs no reload.
+    pub(super) is_fresh: bool,
+}
+
+impl Tab {
+    pub(super) async fn open(setting: &Setting, start: &Url) -> Result<Self> {
+        let (browser, context) =
+            setting.window.open(HostRules::new(Some(start), setting.hosts.clone())).await?;
+        let traffic = Rc::new(Traffic::default());
+        let listener: Weak<Traffic> = Rc::downgrade(&traffic);
+        context.listen(listener);
+        let (page, mask) = (context.new_page().await?, Mask::new(&setting.secrets));
+        Ok(Self { browser, page, traffic, mask, timeout: setting.timeout, is_fresh: false })
+    }
+
+    pub(super) async fn close(self) {
+        let _ = timeout(Duration::from_secs(5), self.page.close(false)).await;
+        self.browser.close();
+    }
+
+    pub(super) async fn sign_in(&mut self, routine: &Prepared, values: &Arguments) -> Result<()> {
+        self.compile(routine).await?;
+        self.load(routine).await?;
+        let ending = self.run(routine, values).await;
+        self.is_fresh = false;
+        ending
+            .problem
+            .map_or(Ok(()), |problem| Err(Error::app(format!("`{}` failed: {problem}", routine.name))))
+    }
+
+    /// Finds a syntax error on a later page before the first has done anything.
+    pub(super) async fn compile(&self, routine: &Prepared) -> Result<()> {
+        for function in &routine.functions {
+            self.evaluate(&format!("() => typeof ({function})"), "").await.map_err(|fault| {
+                Error::config(format!("the code of `{}` cannot run: {}", routine.name, fault.message))
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Brings the tab to the routine's page, unless it is still there.
+    pub(super) async fn load(&mut self, routine: &Prepared) -> Result<()> {
+        if self.is_fresh && self.page.is_open() {
+            return Ok(());
+        }
+        let (start, frame, log) = (&routine.start, self.page.main_frame(), CallLog::default());
+        let loading = async {
+            // Going to the same URL with a fragment would keep the document.
+            if start.fragment().is_some() {
+                frame.goto("about:blank", LoadState::Load, None, &log).await?;
+            }
+            frame.goto(start.as_str(), LoadState::Load, None, &log).await
+        };
+        let request = timeout(self.timeout.max(LOAD_TIMEOUT), loading).await;
+        let request = request.map_err(|_| Error::app(format!("{start} did not load in time")))?;
+        let status = request.map_err(|fault| Error::app(fault.message))?.and_then(|request| request.status());
+        if let Some(status) = status.filter(|status| *status >= 400) {
+            return Err(Error::app(format!("{start} answered with HTTP {status}")));
+        }
+        let arrived = self.page.url();
+        let is_there = |url: Url| {
+            url.host() == start.host() && url.path().starts_with(start.path().trim_end_matches('/'))
+        };
+        if !Url::parse(&arrived).is_ok_and(is_there) {
+            return Err(Error::app(format!("{start} led to {}", self.mask.mask(&arrived)))
+                .hint("sign in first: use --connect with your own browser, or name a routine with --needs"));
+        }
+        self.is_fresh = true;
+        Ok(())
+    }
+
+    async fn evaluate(&self, function: &str, input: &str) -> Outcome<String> {
+        let values = json!({ "id": 0, "items": [input] }).to_string();
+        let call = json!({ "source": function, "isFunction": true, "values": values, "handles": [], "asHandle": false });
+        let returned = self.page.main_frame().evaluate(&serde_json::from_value(call)?, &[]).await?;
+        Ok(serde_json::from_str(returned.encoded_value()?.get())?)
+    }
+
+    async fn play(&self, routine: &Prepared, input: &str) -> Outcome<Report> {
+        let mut report = Report::default();
+        for (index, function) in routine.functions.iter().enumerate() {
+            let (is_last, documents) = (index + 1 == routine.functions.len(), self.traffic.documents.get());
+            match self.evaluate(function, input).await {
+                Ok(said) => report = serde_json::from_str(&browser::without_lone_surrogates(&said))?,
+                Err(fault) if fault.kind != FaultKind::Navigated => return Err(fault),
+                Err(_) if is_last => {
+                    self.page.settle(&CallLog::default()).await?;
+                    let advice = format!("put `{}` after the step that leaves it", super::file::NEXT_PAGE);
+                    return Err(Fault::refused(format!("the page went away before it returned: {advice}")));
+                }
+                Err(_) => {}
+            }
+            (report.acted, report.committed) = (report.acted || index > 0, report.committed || index > 0);
+            if is_last || report.failure.is_some() {
+                break;
+            }
+            while self.traffic.documents.get() == documents && self.page.is_open() {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+            let document = self.page.main_frame().wait_for(LoadState::Load).await?;
+            if let Some(problem) = document.and_then(|request| http_error(&request)) {
+                return Ok(Report {
+                    failure: Some(problem),
+                    acted: true,
+                    committed: true,
+                    ..Report::default()
+                });
+            }
+        }
+        let is_under_way = |request: &Rc<Request>| request.status().is_none() && request.failure().is_none();
+        let is_sending = self.traffic.writes.borrow().iter().any(is_under_way);
+        if report.acted || is_sending {
+            // What the last click set going must not be cut off by the next row.
+            self.page.settle(&CallLog::default()).await?;
+        }
+        Ok(report)
+    }
+
+    pub(super) async fn run(&mut self, routine: &Prepared, values: &Arguments) -> Ending {
+        self.traffic.writes.take();
+        let documents = self.traffic.documents.get();
+        let input = json!({ "values": values, "secrets": routine.secrets }).to_string();
+        let played = timeout(self.timeout, self.play(routine, &input)).await;
+        let ending = match played {
+            Ok(Ok(report)) => {
+                self.is_fresh = !report.acted && self.traffic.documents.get() == documents;
+                self.judge(report)
+            }
+            Ok(Err(fault)) => cut_off(fault.message),
+            Err(_) => {
+                self.page.let_go(true).await;
+                cut_off(format!("it ran for more than {} s", self.timeout.as_secs_f64()))
+            }
+        };
+        self.is_fresh &= ending.problem.is_none();
+        Ending {
+            state: ending.state,
+            result: serde_json::from_str(&self.mask.mask_json(&ending.result.to_string()))
+                .unwrap_or_default(),
+            problem: ending.problem.map(|problem| shorten(&self.mask.mask(&problem), 500).into_owned()),
+        }
+    }
+
+    fn judge(&self, report: Report) -> Ending {
+        let writes = self.traffic.writes.borrow();
+        let last_own = writes.iter().rfind(|request| self.page.context.hosts().is_first_party(&request.url));
+        let problem = report.failure.or_else(|| http_error(last_own?));
+        let is_refused = |request: &Rc<Request>| request.status().is_some_and(|it| (400..500).contains(&it));
+        let changed_nothing = match writes.as_slice() {
+            // A click may have saved over a socket, or in the browser's storage.
+            [] => report.declined || !report.committed,
+            [only] if report.declined => only.status().is_some_and(|status| status < 500),
+            all => all.iter().all(is_refused),
+        };
+        let state = match problem {
+            None => ActionState::Done,
+            Some(_) if changed_nothing => ActionState::Failed,
+            Some(_) => ActionState::Unknown,
+        };
+        Ending { state, result: report.result, problem }
+    }
+}
+
+fn cut_off(problem: String) -> Ending {
+    Ending { state: ActionState::Unknown, result: Value::Null, problem: Some(problem) }
+}
+
+fn http_error(request: &Request) -> Option<String> {
+    let what = format!("{} {}", request.method, request.url.split('?').next().unwrap_or_default());
+    match request.status() {
+        Some(status) => (status >= 400).then(|| format!("HTTP {status} for {what}")),
+        None => Some(format!("{what} got no answer")),
+    }
+}
