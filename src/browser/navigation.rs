@@ -123,7 +123,10 @@ impl Frame {
                 cause.as_deref().unwrap_or("net::ERR_FAILED")
             )));
         }
-        while wanted == LoadState::NetworkIdle {
+        if wanted != LoadState::NetworkIdle {
+            return Ok(request);
+        }
+        loop {
             let idle_since = self.page.until(|| self.page.network.borrow().idle_since(|_| true)).await?;
             if idle_since.elapsed() >= IDLE_FOR {
                 break;

@@ -12,7 +12,6 @@ use crate::plan::Script;
 
 #[derive(Clone)]
 pub(crate) struct Job {
-    pub(crate) id: String,
     pub(crate) title: String,
     /// What relative URLs resolve against, as Playwright's `baseURL`.
     pub(crate) base_url: Url,

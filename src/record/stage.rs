@@ -166,7 +166,6 @@ impl<'a> Stage<'a> {
         let mut hosts = app.config.hosts.clone();
         hosts.first_party.extend(app.address.hosts());
         Ok(Job {
-            id: workflow.id.clone(),
             title: workflow.title.clone(),
             base_url: app.address.base.clone(),
             entry: entry.map(|entry| app.address.entry(&entry)),

@@ -9,13 +9,15 @@ use crate::error::{Error, Result};
 use crate::ledger::CallOutcome;
 use crate::text::{closest, shorten};
 
+type Handler = Box<dyn Fn(&Call) -> Result<Answer>>;
+
 pub(super) struct Tool {
     pub(super) name: String,
     pub(super) description: String,
     pub(super) params: Vec<Param>,
     /// Clients may call such a tool without asking the person.
     pub(super) is_read_only: bool,
-    pub(super) run: Box<dyn Fn(&Call) -> Result<Answer>>,
+    pub(super) run: Handler,
 }
 
 #[derive(Clone)]

@@ -22,13 +22,15 @@ struct Scope {
     doubt: usize,
 }
 
+type Overwritten = (ScopeId, String, Binding);
+
 pub(super) struct Scopes {
     all: Vec<Scope>,
     pub(super) current: ScopeId,
     /// How many branches, loops and callbacks the statement is in: it may run, or not, or often.
     pub(super) doubt: usize,
     /// While a test runs: its own scope, and what it overwrote in those before it.
-    test: Option<(ScopeId, Vec<(ScopeId, String, Binding)>)>,
+    test: Option<(ScopeId, Vec<Overwritten>)>,
 }
 
 impl Scopes {

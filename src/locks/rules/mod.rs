@@ -91,7 +91,8 @@ fn gained<'a>(
         before.into_iter().filter(|hindrance| hindrance.effect == effect).collect();
     let mut new: Vec<&Hindrance> = after.into_iter().filter(|hindrance| hindrance.effect == effect).collect();
     let widening = if effect == Hinders::Guards { "&&" } else { "||" };
-    let is_same: [&dyn Fn(&Hindrance, &Hindrance) -> bool; 2] =
+    type Likeness<'f> = &'f dyn Fn(&Hindrance, &Hindrance) -> bool;
+    let is_same: [Likeness; 2] =
         [&|old, new| old.condition == new.condition, &|old, new| match (&old.condition, &new.condition) {
             (Some(old), Some(new)) => !(new.is(Kind::Operator, widening) && new.parts().contains(old)),
             (old, _) => old.is_none(),

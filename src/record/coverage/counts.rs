@@ -91,11 +91,13 @@ impl Counter {
             let length = whole.end_offset.saturating_sub(whole.start_offset);
             for range in &function.ranges {
                 let index_of = |wanted: u32| self.offsets.partition_point(|offset| *offset < wanted);
-                for index in index_of(range.start_offset)..index_of(range.end_offset) {
-                    if length <= self.innermost[index] {
-                        self.innermost[index] = length;
-                        counts[index] =
-                            Some(range.count).filter(|count| *count == 0 || function.is_block_coverage);
+                let (first, end) = (index_of(range.start_offset), index_of(range.end_offset));
+                for (innermost, count) in
+                    self.innermost.iter_mut().zip(counts.iter_mut()).take(end).skip(first)
+                {
+                    if length <= *innermost {
+                        *innermost = length;
+                        *count = Some(range.count).filter(|count| *count == 0 || function.is_block_coverage);
                     }
                 }
             }

@@ -39,9 +39,9 @@ impl Sight {
         let mut blind_spots = BTreeSet::new();
         let mut files = Vec::new();
         for (index, file) in changed.iter().enumerate() {
-            // By line, by function, by branch.
-            let mut lines: BTreeMap<u32, BTreeMap<Option<usize>, BTreeMap<usize, Vec<Fate>>>> =
-                BTreeMap::new();
+            type ByBranch = BTreeMap<usize, Vec<Fate>>;
+            // By line, then by function.
+            let mut lines: BTreeMap<u32, BTreeMap<Option<usize>, ByBranch>> = BTreeMap::new();
             let if_unseen = self.fate_if_unseen(file, is_app_code(&file.path));
             for (number, spot) in file.spots.iter().enumerate() {
                 let fate = self.fate((index, number), &file.path, if_unseen).unwrap_or_else(|blind_spot| {

@@ -83,7 +83,7 @@ impl Recorder {
     pub(crate) fn attempt(&self, job: &Job, progress: &(dyn Fn(&Step) + Sync)) -> (Attempt, Handover) {
         let (news, inbox) = mpsc::channel();
         let (_waiting, wanted) = oneshot::channel();
-        let _ = self.orders.as_ref().map(|orders| orders.send(Order { job: job.clone(), news, wanted }));
+        self.orders.as_ref().and_then(|orders| orders.send(Order { job: job.clone(), news, wanted }).ok());
         let reason = loop {
             match inbox.recv_timeout(INTERRUPT_POLL) {
                 Ok(News::Ended(ended)) => return *ended,

@@ -61,7 +61,7 @@ pub(in crate::report) fn render(
 fn duration(milliseconds: u64) -> String {
     match milliseconds {
         ..1000 => format!("{milliseconds} ms"),
-        ..120_000 => seconds(milliseconds),
+        1000..120_000 => seconds(milliseconds),
         _ => format!("{} min {} s", milliseconds / 60_000, milliseconds / 1000 % 60),
     }
 }
@@ -69,7 +69,7 @@ fn duration(milliseconds: u64) -> String {
 fn size(bytes: u64) -> String {
     match bytes {
         ..1000 => format!("{bytes} B"),
-        ..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
+        1000..1_000_000 => format!("{:.1} kB", bytes as f64 / 1e3),
         _ => format!("{:.1} MB", bytes as f64 / 1e6),
     }
 }
