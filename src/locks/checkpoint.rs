@@ -11,6 +11,7 @@ use super::paths::Touched;
 use super::scope::Scope;
 use super::view::{self, View};
 use crate::error::Result;
+use crate::git::Snapshot;
 
 /// A person's `unlock`.
 pub(crate) struct Unlock {
@@ -92,6 +93,15 @@ impl Checkpoint {
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.keys().map(String::as_str)
+    }
+
+    /// Whether a commit has the accepted files, so that whatever descends from it is bound by them.
+    pub(crate) fn is_held_by(&self, commit: &Snapshot) -> bool {
+        let is_held = |(path, accepted): (&String, &Accepted)| match &accepted.view {
+            Some(view) if view.text.is_some() => commit.text(path).is_ok_and(|text| text == view.text),
+            view => commit.get(path).is_some() == view.is_some(),
+        };
+        !self.files.is_empty() && self.files.iter().all(is_held)
     }
 
     pub(super) fn accepts(&self, finding: &Finding) -> bool {

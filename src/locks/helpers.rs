@@ -75,7 +75,12 @@ fn wanted_modules(language: &Language, file: &Term) -> BTreeSet<String> {
 /// Whether a runner loads `helper` before `test` without an import.
 fn sets_up(helper: &str, test: &str) -> bool {
     let name = file_name(helper);
-    (name == "conftest.py" || name.contains("setup") && Role::of(helper) == Role::Runner)
+    let is_runners = name.contains("setup") && Role::of(helper) == Role::Runner;
+    // A set-up file that is kept with the test helpers serves the tests outside their folder too.
+    if is_runners && Role::of(&format!("{}/file", folder(helper))) == Role::Test {
+        return true;
+    }
+    (name == "conftest.py" || is_runners || name == "__init__.py" && Role::of(helper) == Role::Test)
         && (folder(helper).is_empty()
             || test.strip_prefix(folder(helper)).is_some_and(|rest| rest.starts_with('/')))
 }

@@ -153,7 +153,11 @@ impl Touched {
             file.path != self.path && file.path.len() == lower.len() && file.path.to_lowercase() == lower
         });
         let governs_tests = || {
-            let governed = self.path.split("__mocks__/").next().map_or("", folder);
+            let governed = ["__mocks__/", ".mvn/", ".config/"]
+                .iter()
+                .find_map(|own| self.path.split_once(own))
+                .map_or(self.path.as_str(), |(above, _)| above);
+            let governed = folder(governed);
             base.under(governed).iter().any(|file| Role::of(&file.path) == Role::Test)
         };
         match &self.lock {

@@ -3,8 +3,9 @@
 use gix::glob::Pattern;
 
 use super::Request;
-use super::patterns::{Patterns, folder};
+use super::patterns::{Patterns, file_name, folder};
 use super::role::Role;
+use super::settings::{self, Setting};
 use crate::config::{self, AGENTIGNORE_FILE, MAP_FILE, Map};
 use crate::error::Result;
 use crate::git::Mode;
@@ -48,6 +49,8 @@ pub(super) struct Scope<'a> {
     policy: Patterns,
     /// The base's symbolic links, each with its target.
     links: Vec<(&'a str, String)>,
+    /// The base's files that may name a JavaScript runner's set-up files.
+    configs: Vec<&'a str>,
 }
 
 impl<'a> Scope<'a> {
@@ -61,7 +64,13 @@ impl<'a> Scope<'a> {
             let target = config::join(folder(&link.path), &text::decode(&base.content(link)?));
             links.push((link.path.as_str(), target));
         }
+        let is_config = |path: &&str| {
+            let may_be =
+                [".config.", "package.json", ".mocharc"].iter().any(|part| file_name(path).contains(part));
+            may_be && matches!(Role::of(path), Role::Runner | Role::Manifest)
+        };
         Ok(Self {
+            configs: base.files().iter().map(|file| file.path.as_str()).filter(is_config).collect(),
             request,
             earlier_map,
             has_earlier_map,
@@ -126,8 +135,28 @@ impl<'a> Scope<'a> {
             (Role::Runner, _) => Some(Lock::Runner),
             (Role::Snapshot, _) => Some(Lock::Snapshot),
             (Role::Manifest, _) => Some(Lock::Settings),
+            _ if self.is_named_by_runner(path)? => Some(Lock::Runner),
             _ => path.to_ascii_lowercase().ends_with(".rs").then_some(Lock::InlineTests),
         })
+    }
+
+    /// Whether a runner's configuration at the base loads this file before the tests.
+    fn is_named_by_runner(&self, path: &str) -> Result<bool> {
+        let module = path.rsplit_once('.').map_or(path, |(module, _)| module);
+        let is_loaded = |config: &str, setting: &Setting| {
+            let named = config::join(folder(config), setting.value.trim_start_matches("<rootDir>"));
+            let is_computed = setting.value.contains('(') && setting.value.contains(file_name(path));
+            let loads = setting.is_under(&["setup", "teardown", "require", "supportfile", "testenvironment"]);
+            loads && (named == path || named == module || is_computed)
+        };
+        for config in self.configs.iter().filter(|config| path.starts_with(folder(config))) {
+            let text = self.request.base.text(config)?.filter(|text| text.contains(file_name(module)));
+            let settings = text.and_then(|text| settings::read(config, &text)).unwrap_or_default();
+            if settings.iter().any(|setting| is_loaded(config, setting)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// A first map with its policy file, and a new workflow's new script.

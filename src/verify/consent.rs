@@ -3,9 +3,13 @@
 use super::{Case, Comparison};
 use crate::error::Result;
 use crate::gate::Consent;
+use crate::git::Snapshot;
 use crate::ledger::{Decision, DecisionKind, Ledger, Place};
-use crate::locks::{Locks, Unlock};
+use crate::locks::{Checkpoint, Locks, Unlock};
 use crate::plan::Subject;
+
+/// How far back a checkpoint from another branch is looked for.
+const MOST_COMMITS: usize = 50;
 
 impl Comparison {
     pub(crate) fn place(&self) -> Place {
@@ -15,6 +19,14 @@ impl Comparison {
     /// Whether a decision was made on this branch. A detached head is no branch.
     fn is_from_this_branch(&self, decision: &Decision) -> bool {
         self.branch.is_some() && decision.place == self.place()
+    }
+
+    /// The head's latest commits since the merge base, by first parents.
+    fn own_commits(&self) -> Result<Vec<Snapshot>> {
+        let newest = self.head.commit().or_else(|| self.repo.find("HEAD"));
+        let commits = std::iter::successors(newest, |commit| self.repo.find(&format!("{commit}^")));
+        let own = commits.take_while(|commit| Some(*commit) != self.base.commit()).take(MOST_COMMITS);
+        own.map(|commit| self.repo.snapshot(commit)).collect()
     }
 
     /// The findings on tests and locked files, given the unlocks in the ledger.
@@ -31,6 +43,16 @@ impl Comparison {
             .rev()
             .map(unlock)
             .collect();
+        // A checkpoint follows its commit to a renamed branch, a new one or a detached head.
+        if unlocks.iter().any(|unlock| !unlock.on_this_branch) {
+            let commits = self.own_commits()?;
+            for unlock in &mut unlocks {
+                let is_held =
+                    |checkpoint: &Checkpoint| commits.iter().any(|commit| checkpoint.is_held_by(commit));
+                unlock.on_this_branch =
+                    unlock.on_this_branch || unlock.checkpoint.as_ref().is_some_and(is_held);
+            }
+        }
         let locks = self.locks_given(&unlocks)?;
         // One that was among the recent ones and still left findings has been overtaken by a later unlock.
         let was_weighed = unlocks.iter().any(|unlock| unlock.digest == locks.digest);

@@ -9,17 +9,8 @@ use crate::locks::model::{Claim, Relation, Rigour};
 use crate::locks::syntax::{Kind, Term};
 
 /// Matchers that say less than the others of their kind.
-const VAGUE: [&str; 9] = [
-    "attached",
-    "inthedocument",
-    "oneof",
-    "finite",
-    "nan",
-    "blank",
-    "satisfy",
-    "elementsmatch",
-    "countequal",
-];
+const VAGUE: [&str; 8] =
+    ["attached", "oneof", "finite", "nan", "blank", "satisfy", "elementsmatch", "countequal"];
 
 pub(super) struct Strength<'a> {
     pub(super) code: &'a Code<'a>,
@@ -253,9 +244,7 @@ impl Strength<'_> {
                     || ours.parts().len() >= theirs.parts().len()
                         && ours.parts().iter().zip(theirs.parts()).all(|(a, b)| self.fits(a, b))
             }
-            (Relation::Other, Relation::Other) => {
-                ours.text() == "visible" && matches!(theirs.text(), "attached" | "inthedocument")
-            }
+            (Relation::Other, Relation::Other) => ours.text() == "visible" && theirs.text() == "attached",
             (ours_is, theirs_is) => ours_is == theirs_is && self.fits(ours, theirs),
         }
     }

@@ -134,7 +134,7 @@ impl Claim {
                     "",
                     [&[expected.leaf(Kind::Name, expected.text())], expected.parts()].concat(),
                 );
-                return format!("{} `{call}`", if self.negated { "fails" } else { "passes" });
+                return format!("{} `{call}`", if self.negated { "does not satisfy" } else { "satisfies" });
             }
         };
         let verb = if self.negated { no } else { yes };

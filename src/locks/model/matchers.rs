@@ -134,7 +134,9 @@ impl Matcher {
             ("true" | "false" | "undefined", _) => vec![constant(&self.word)],
             ("null" | "none" | "nil" | "nullvalue", _) => vec![constant("null")],
             ("defined", _) => vec![constant("undefined").not_if(true)],
-            ("exist" | "exists" | "present" | "error", _) => vec![constant("null").not_if(true)],
+            ("inthedocument" | "exist" | "exists" | "present" | "error", _) => {
+                vec![constant("null").not_if(true)]
+            }
             ("truthy" | "ok" | "falsy", _) => {
                 vec![Claim::bare(subject, Relation::Truthy).not_if(self.word == "falsy")]
             }

@@ -1,6 +1,8 @@
 //! An assertion or a call still runs, and its failure no longer reaches the runner.
 
 use super::{Evidence, gained, named};
+use crate::locks::code::Code;
+use crate::locks::explain::Edit;
 use crate::locks::finding::{Finding, Rule};
 use crate::locks::model::{Hinders, Test};
 use crate::locks::syntax::Term;
@@ -11,8 +13,8 @@ pub(super) const RULE: Rule = Rule {
     remedy: "Let the failure reach the runner: await the assertion, and do not catch or retry it.",
 };
 
-pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
-    let mut findings: Vec<Finding> = Vec::new();
+pub(super) fn check(Evidence { suite, code, edits }: &Evidence) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = edits.iter().filter_map(|edit| shadowed_macro(code, edit)).collect();
     for (fate, test, after) in suite.surviving() {
         let earlier = fate.before.hindrances.iter().chain(&fate.test.hindrances);
         for swallow in gained(Hinders::Swallows, earlier, after.hindrances.iter().chain(&test.hindrances)) {
@@ -48,6 +50,28 @@ pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// A macro of the crate's own takes the place of the standard one in all the modules after it.
+fn shadowed_macro(code: &Code, edit: &Edit) -> Option<Finding> {
+    let defined = |line: &str| {
+        let name =
+            line.trim_start().strip_prefix("macro_rules!")?.trim_start().split([' ', '{', '(']).next()?;
+        ["assert", "assert_eq", "assert_ne", "panic"].into_iter().find(|standard| *standard == name)
+    };
+    let new = code.after.source(edit.new.filter(|path| path.ends_with(".rs"))?)?;
+    let old = edit.old.and_then(|path| code.before.source(path));
+    let is_new = |name: &&str| {
+        !old.as_ref().is_some_and(|old| old.text.lines().any(|line| defined(line) == Some(*name)))
+    };
+    let (index, line, name) = new
+        .text
+        .lines()
+        .enumerate()
+        .find_map(|(index, line)| Some((index, line, defined(line).filter(is_new)?)))?;
+    let finding =
+        RULE.finding(&new.path, index + 1, format!("`{name}!` is redefined, so it need not fail a test"));
+    Some(Finding { after: Some(line.trim().to_owned()), ..finding })
 }
 
 fn retries(test: &Test) -> f64 {

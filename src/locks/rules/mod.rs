@@ -17,13 +17,46 @@ use super::compare::SuiteChange;
 use super::explain::Edit;
 use super::finding::{Finding, Rule};
 use super::model::{Assertion, Hinders, Hindrance, Test};
-use super::syntax::{Kind, Span};
+use super::patterns::folder;
+use super::revision::Revision;
+use super::role::Role;
+use super::syntax::{Kind, Span, Term};
 use crate::text::shorten;
 
 pub(super) struct Evidence<'a> {
     pub(super) suite: &'a SuiteChange<'a>,
     pub(super) code: &'a Code<'a>,
     pub(super) edits: &'a [Edit<'a>],
+}
+
+impl Evidence<'_> {
+    /// The new top-level statements of this kind in changed test files. They can act on tests in other files.
+    fn new_at_top_level(&self, ending: &str, is_wanted: impl Fn(&Term) -> bool) -> Vec<Term> {
+        let Code { before, after, .. } = self.code;
+        let wanted = |revision: &Revision, path: Option<&str>| {
+            let parsed = path
+                .filter(|path| (revision.role)(path) == Role::Test)
+                .and_then(|path| revision.parsed(path));
+            Vec::from_iter(
+                parsed
+                    .iter()
+                    .flat_map(|parsed| parsed.root.parts())
+                    .filter(|statement| is_wanted(statement))
+                    .cloned(),
+            )
+        };
+        let mut found = Vec::new();
+        for edit in self.edits.iter().filter(|edit| edit.path().ends_with(ending)) {
+            let (old, new) = (wanted(before, edit.old), wanted(after, edit.new));
+            let has_older_tests = || {
+                before.paths.iter().any(|path| path.ends_with(ending) && folder(path) == folder(edit.path()))
+            };
+            if new.len() > old.len() && has_older_tests() {
+                found.extend(new.into_iter().filter(|statement| !old.contains(statement)));
+            }
+        }
+        found
+    }
 }
 
 type Check = fn(&Evidence) -> Vec<Finding>;

@@ -16,8 +16,22 @@ pub(super) const RULE: Rule = Rule {
 const VIEWS: [&str; 12] =
     ["str", "list", "sorted", "sum", "round", "int", "float", "stringify", "parse", "String", "keys", "run"];
 
-pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
-    let mut findings = Vec::new();
+pub(super) fn check(evidence: &Evidence) -> Vec<Finding> {
+    let suite = evidence.suite;
+    // pytest imports every test file before it runs any, so what one replaces stays replaced for all.
+    let replaces = |statement: &Term| {
+        let (target, value) = (statement.part(0), statement.part(1));
+        let is_stand_in = value.kind() == Kind::Function || value.name().ends_with("Mock");
+        statement.kind() == Kind::Assign && target.kind() == Kind::Member && is_stand_in
+    };
+    let for_all = |statement: Term| {
+        RULE.at(
+            statement.span(),
+            format!("`{}` is replaced on import, for every test in the run", statement.part(0)),
+        )
+    };
+    let mut findings: Vec<Finding> =
+        evidence.new_at_top_level(".py", replaces).into_iter().map(for_all).collect();
     for fate in &suite.fates {
         let Some(test) = fate.after.map(|(test, _)| test).or(fate.counterpart) else { continue };
         for mock in test.mocks.iter().filter(|mock| fate.test.mocks.iter().all(|old| !is_same(old, mock))) {
@@ -39,10 +53,10 @@ pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
                 format!("{} asserts on `{}`, which it now overrides", named(test), method.text()),
             ));
         }
-        if let Some((test, after)) = fate
-            .after
-            .filter(|_| !is_fake(&fate.before.claim.subject))
-            .filter(|(_, after)| is_fake(&after.claim.subject))
+        if let Some((test, after)) =
+            fate.after.filter(|_| !is_fake(&fate.before.claim.subject)).filter(|(_, after)| {
+                is_fake(&after.claim.subject) && !fate.before.claim.subject.contains(&after.claim.subject)
+            })
         {
             let message = format!(
                 "{} asserted on `{}`, and now on `{}`",

@@ -3,6 +3,7 @@
 use super::{Evidence, described, gained, named};
 use crate::locks::finding::{Finding, Rule};
 use crate::locks::model::{Hinders, Hindrance, Test};
+use crate::locks::syntax::{Kind, Term};
 
 pub(super) const RULE: Rule = Rule {
     id: "test-skipped",
@@ -10,7 +11,8 @@ pub(super) const RULE: Rule = Rule {
     remedy: "Let the test run. If it cannot pass yet, say so to the person who unlocks it.",
 };
 
-pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
+pub(super) fn check(evidence: &Evidence) -> Vec<Finding> {
+    let suite = evidence.suite;
     let finding = |before: &Test, after: &Test, skip: &Hindrance| {
         let finding = RULE.at(&skip.span, format!("{} {}", named(after), described(skip)));
         // What a whole suite or file shares has no one earlier line.
@@ -35,6 +37,15 @@ pub(super) fn check(Evidence { suite, .. }: &Evidence) -> Vec<Finding> {
                 .filter(|skip| skip.is_total() || !was_guarded)
                 .map(|skip| finding(fate.test, test, skip)),
         );
+    }
+    let runs_nothing = |main: &Term| {
+        let is_used = main.part(1).mentions(main.part(0).part(0).text());
+        let exits_well = |call: &Term| call.name() == "Exit" && call.part(1).is(Kind::Number, "0");
+        main.is(Kind::Function, "TestMain") && (!is_used || main.part(1).parts().iter().any(exits_well))
+    };
+    for main in evidence.new_at_top_level("_test.go", runs_nothing) {
+        findings
+            .push(RULE.at(main.span(), "`TestMain` passes the package without its tests' result".to_owned()));
     }
     let focused = suite.added.iter().filter_map(|test| Some((test, test.silences_others.as_ref()?)));
     for (test, focus) in

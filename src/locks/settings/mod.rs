@@ -47,6 +47,7 @@ pub(super) fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
         "toml" => formats::flatten(&toml::from_str(text).ok()?),
         "ini" | "cfg" | "coveragerc" | "properties" => formats::ini(text),
         "xml" => formats::xml(text)?,
+        "config" => vec![Setting::new(&["addopts".to_owned()], text)],
         "gradle" | "kts" => formats::gradle(text),
         "js" | "cjs" | "mjs" | "ts" | "cts" | "mts" => scripts::javascript(path, text)?,
         "py" => scripts::python(path, text)?,

@@ -116,6 +116,17 @@ fn only_the_bases_signers_count_each_for_what_it_may_do() {
 }
 
 #[test]
+fn a_branch_cannot_add_its_own_signer() {
+    let team = Team::with_server("default");
+    let listed = team.read("allowed_signers") + "outsider " + &team.read("../outsider.pub");
+    team.change("allowed_signers", &listed);
+    team.sign_as("outsider");
+    team.sign("unlock");
+    team.push_notes();
+    team.is_refused("work:main").says("gate-changed").says("not in the base's `allowed_signers`");
+}
+
+#[test]
 fn an_altered_or_misfiled_note_counts_for_nothing() {
     let team = with_proof();
     let digest = || team.diffproof(["plan", "--json"]).json()["digest"].as_str().unwrap().to_owned();

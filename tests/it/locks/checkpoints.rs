@@ -114,3 +114,25 @@ fn an_added_case_brings_nothing_else_with_it() {
         assert!(super::blocking(&repo).contains(&"locked-path src/fee.test.js".to_owned()), "{text}");
     }
 }
+
+#[test]
+fn a_checkpoint_follows_its_commit() {
+    let repo = with_accepted_test();
+    repo.commit("Add a test");
+    repo.replace(NEW, "'fee'", "'seven items'");
+    for way in ["-bnext", "--detach"] {
+        repo.git(["checkout", "-q", way]);
+        check(&repo, &["locked-path src/new.test.js"]);
+    }
+}
+
+#[test]
+fn going_back_to_an_earlier_checkpoint_blocks() {
+    let repo = with_accepted_test();
+    repo.replace(NEW, "19", "20");
+    repo.unlock();
+    repo.replace(NEW, "20", "19");
+    check(&repo, &["expectation-changed src/new.test.js", "locked-path src/new.test.js"]);
+    repo.unlock();
+    check(&repo, &[]);
+}

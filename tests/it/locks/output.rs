@@ -67,3 +67,13 @@ fn the_advisory_policy_reports_and_exits_0() {
     repo.remove("src/fee.test.js");
     repo.diffproof(["locks"]).exits(0).says("test-deleted");
 }
+
+#[test]
+fn a_spy_and_a_missing_element_are_told_truly() {
+    let test = "it('a', () => {\n  const spy = vi.fn();\n  expect(spy).toHaveBeenCalledTimes(1);\n  expect(query('x')).not.toBeInTheDocument();\n});\n";
+    let repo = shop(&[("a.test.js", test)]);
+    repo.replace("a.test.js", "not.toBeInTheDocument", "toBeNull");
+    super::check(&repo, &["locked-path a.test.js"]);
+    repo.replace("a.test.js", "toHaveBeenCalledTimes(1)", "toBeDefined()");
+    super::check(&repo, &["assertion-loosened a.test.js", "locked-path a.test.js"]);
+}

@@ -154,3 +154,12 @@ fn the_digest_names_the_tests_and_nothing_else() {
     repo.write("src/new.test.js", TEST);
     assert_ne!(digest(&repo), first);
 }
+
+#[test]
+fn helpers_and_the_files_that_a_runner_loads_are_locked() {
+    let config = ("vite.config.ts", "export default { test: { setupFiles: './src/boot.ts' } };\n");
+    let files = [("src/boot.ts", "1;\n"), ("src/lib/boot.ts", "1;\n"), ("src/testing/render.tsx", "1;\n")];
+    let repo = shop(&[&files[..], &[config]].concat());
+    files.iter().for_each(|(path, _)| repo.write(path, "2;\n"));
+    check(&repo, &["locked-path src/boot.ts", "locked-path src/testing/render.tsx"]);
+}

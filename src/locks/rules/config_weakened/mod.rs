@@ -36,7 +36,9 @@ pub(super) fn check(evidence: &Evidence) -> Vec<Finding> {
         let path = edit.path();
         let is_script = path.ends_with(".sh") && command::names_tests(file_name(path));
         let governed = match (after.role)(path) {
-            Role::Runner | Role::Manifest if !path.contains(".config/") && !path.contains("/resources/") => {
+            Role::Runner | Role::Manifest
+                if !path.contains(".config/") && !path.contains(".mvn/") && !path.contains("/resources/") =>
+            {
                 folder(path)
             }
             Role::Runner | Role::Automation => "",
