@@ -63,8 +63,20 @@ pub(super) fn may_be_thousands(text: &str, mark: char) -> bool {
     })
 }
 
+/// Without the marks between thousands, where a different decimal mark or a space leaves no doubt of them.
+fn ungrouped(text: &str) -> Option<String> {
+    let (whole, mark) = match text.rfind([',', '.']) {
+        Some(end) if text[..end].contains(',') && text[end..].starts_with('.') => (&text[..end], ','),
+        Some(end) if text[..end].contains('.') && text[end..].starts_with(',') => (&text[..end], '.'),
+        end => (&text[..end.unwrap_or(text.len())], ' '),
+    };
+    let groups: Vec<&str> = whole.split([mark, '\u{a0}', '\u{202f}']).collect();
+    groups[1..].iter().all(|group| group.len() == 3).then(|| groups.concat() + &text[whole.len()..])
+}
+
 fn number(text: &str) -> Option<Value> {
-    let number: f64 = text.replacen(',', ".", 1).parse().ok().filter(|_| !may_be_thousands(text, ','))?;
+    let digits = ungrouped(text).filter(|_| !may_be_thousands(text, ','))?;
+    let number: f64 = digits.replacen(',', ".", 1).parse().ok()?;
     let value = if number.fract() == 0.0 { Value::from(number as i64) } else { Value::from(number) };
     (number.abs() <= LARGEST_EXACT).then_some(value)
 }
@@ -168,7 +180,10 @@ mod tests {
         {
             assert_eq!(number(text), Some(value), "{text}");
         }
-        for text in ["1,234", "1,234.5", "1.234,5", "nan", "inf", "9007199254740993", "", "12 kg"] {
+        for text in ["1,234.5", "1.234,5", "1 234,5"] {
+            assert_eq!(number(text), Some(json!(1234.5)), "{text}");
+        }
+        for text in ["1,234", "1,23.5", "1 2", "1,234,567", "nan", "inf", "9007199254740993", "", "12 kg"] {
             assert_eq!(number(text), None, "{text}");
         }
     }
