@@ -6,6 +6,7 @@ use super::{Cause, Draft, Request, Script, Workflow, priority};
 use crate::config::{self, MAP_FILE, NEEDS_NOTHING, Priority, route};
 use crate::error::{Error, Result};
 use crate::impact::{AffectedRoute, RouteChange};
+use crate::routine;
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
 
@@ -153,6 +154,8 @@ impl Draft<'_> {
         if source.len() > MAX_SCRIPT_BYTES {
             return Err(Error::config(format!("{path} is past the limit of 1 MiB for a script")));
         }
+        // Only the repository's own routines, so that the digest covers them.
+        let source = routine::link(&source, |name| self.head.text(&routine::path_in_repository(name)))?;
         Ok(Some(Script { path: path.clone(), source }))
     }
 }

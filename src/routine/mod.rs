@@ -14,7 +14,7 @@ mod write;
 pub(crate) use batch::{Batch, Repeat, RowReport, Status};
 pub(crate) use file::Routine;
 pub(crate) use har::Recording;
-pub(crate) use library::Library;
+pub(crate) use library::{Library, link, path_in_repository};
 pub(crate) use params::{Arguments, Type};
 pub(crate) use rank::{Ranked, rank};
 pub(crate) use record::record;

@@ -4,12 +4,13 @@ use regex::Regex;
 
 use crate::support::project;
 
-const ROWS: [&[&str]; 9] = [
+const ROWS: [&[&str]; 10] = [
     &["digest", "error", "home", "text"],
     &["config", "evidence", "git", "ledger", "process"],
     &["browser", "impact", "locks"],
+    &["routine"],
     &["plan", "sandbox"],
-    &["gate", "record", "routine"],
+    &["gate", "record"],
     &["report"],
     &["daemon", "verify"],
     &["agent", "github", "hooks"],

@@ -117,3 +117,15 @@ workflows:
     repo.approve();
     repo.diffproof(["verify"]).exits(0).says("receipt");
 }
+
+#[test]
+fn a_flow_calls_a_routine_that_the_approval_covers() {
+    let routine = "/* ---\ndescription: Read the heading\nurl: /\n--- */\nreturn document.querySelector('h1').textContent;";
+    let flow = "expect(await routine('heading', {})).toBe('After');";
+    let map = "workflows: [{ id: home, entry: /, script: flow.js }]";
+    let repo = site("<h1>After</h1>", &[(MAP, map), ("flow.js", flow), ("routines/heading.js", routine)]);
+    repo.approve();
+    repo.verify().exits(0);
+    repo.replace("routines/heading.js", "return", "return 'After' ||");
+    repo.diffproof(["status"]).exits(3).says("has another entry, script or checks");
+}

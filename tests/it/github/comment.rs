@@ -31,9 +31,7 @@ fn read(pull: &Pull) -> (String, Vec<String>) {
 fn text_from_the_branch_mentions_nobody_and_stays_in_its_place() {
     let pull = pull();
     let hostile = "@acme/all </details> | <img src=x> ![](x) ``` <!--";
-    let check = format!(
-        "echo '<testsuite><testcase name=\"@acme/all\"><failure>```\n::stop-commands::x\n@acme/all</failure></testcase></testsuite>' >x.xml"
-    );
+    let check = "echo '<testsuite><testcase name=\"@acme/all\"><failure>```\n::stop-commands::x\n@acme/all</failure></testcase></testsuite>' >x.xml".to_owned();
     let added = format!(
         "  - {{ id: x, title: {hostile:?}, paths: [server/**], command: {check:?}, junit: x.xml }}\n"
     );
