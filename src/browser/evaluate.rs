@@ -88,8 +88,15 @@ impl Handle {
     }
 
     /// Whether its document is still the frame's.
-    pub(super) fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         self.frame.world_now(self.world.realm).is_some_and(|world| world.unique_id == self.world.unique_id)
+    }
+
+    /// Calls a function from text to text.
+    pub(crate) async fn call_with_text(&self, text: &str) -> Outcome<String> {
+        let arguments = vec![self.remote.as_argument(), by_value(text)];
+        let reply = self.world.send_call("(call, text) => call(text)".to_owned(), arguments, true);
+        read_in_world::<Evaluated>(reply).await?.returned()?.value()
     }
 
     async fn node(&self) -> Outcome<Node> {

@@ -90,7 +90,7 @@ impl Routine {
         let function = |(index, code): (usize, &String)| {
             let is_last = index + 1 == self.parts.len();
             format!(
-                "(input) => {}(input, {is_last}, async function (tab, secrets) {{\n\
+                "((runPart, part) => (input) => runPart(input, {is_last}, part))({}, async function (tab, secrets) {{\n\
                  const {{ {names} }} = arguments[2];\n{{\n{code}\n}}\n}})",
                 *RUNTIME
             )

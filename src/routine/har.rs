@@ -79,7 +79,7 @@ fn pairs(list: &Value) -> impl Iterator<Item = (String, String)> {
 }
 
 fn web_url(value: &Value) -> Option<Url> {
-    Url::parse(value.as_str()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    text::web_url(value.as_str()?)
 }
 
 impl Exchange {

@@ -13,14 +13,14 @@ use url::Url;
 use super::rank::is_telemetry;
 use super::{Arguments, Routine, is_write};
 use crate::browser::{
-    self, Browser, CallLog, Context, Emulation, Event, Fault, FaultKind, HostRules, Listener, LoadState,
-    Outcome, Page, Request,
+    self, Browser, CallLog, Context, Emulation, Event, Fault, FaultKind, Handle, HostRules, Listener,
+    LoadState, Outcome, Page, Request,
 };
 use crate::config::Hosts;
 use crate::error::{Error, Result};
 use crate::evidence::capture::Mask;
 use crate::ledger::ActionState;
-use crate::text::shorten;
+use crate::text::{is_web, shorten};
 
 /// A page gets at least this long to load, however short a routine's own time is.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
@@ -78,7 +78,7 @@ impl Setting {
         let own_site = || header.site.as_ref().and_then(|site| Url::parse(site).ok());
         let base = self.base_url.clone().or(fallback.cloned()).or_else(own_site);
         let start = Url::options().base_url(base.as_ref()).parse(&header.url).ok();
-        let start = start.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+        let start = start.filter(is_web).ok_or_else(|| {
             Error::usage(format!("`{}` does not say which site it runs on", routine.name))
                 .hint("add --base-url, or `site:` to its header")
         })?;
@@ -160,6 +160,8 @@ pub(super) struct Tab {
     traffic: Rc<Traffic>,
     mask: Mask,
     timeout: Duration,
+    /// The first part of the routine, left in the page: sending and parsing it costs more than a request does.
+    kept: Option<Handle>,
     /// The page is as it was loaded, so the next run needs no reload.
     pub(super) is_fresh: bool,
 }
@@ -172,7 +174,7 @@ impl Tab {
         let listener: Weak<Traffic> = Rc::downgrade(&traffic);
         context.listen(listener);
         let (page, mask) = (context.new_page().await?, Mask::new(&setting.secrets));
-        Ok(Self { browser, page, traffic, mask, timeout: setting.timeout, is_fresh: false })
+        Ok(Self { browser, page, traffic, mask, timeout: setting.timeout, kept: None, is_fresh: false })
     }
 
     pub(super) async fn close(self) {
@@ -193,7 +195,7 @@ impl Tab {
     /// Finds a syntax error on a later page before the first has done anything.
     pub(super) async fn compile(&self, routine: &Prepared) -> Result<()> {
         for function in &routine.functions {
-            self.evaluate(&format!("() => typeof ({function})"), "").await.map_err(|fault| {
+            self.define(function).await.map_err(|fault| {
                 Error::config(format!("the code of `{}` cannot run: {}", routine.name, fault.message))
             })?;
         }
@@ -202,7 +204,7 @@ impl Tab {
 
     /// Brings the tab to the routine's page, unless it is still there.
     pub(super) async fn load(&mut self, routine: &Prepared) -> Result<()> {
-        if self.is_fresh && self.page.is_open() {
+        if self.is_fresh && self.page.is_open() && self.kept.as_ref().is_some_and(Handle::is_current) {
             return Ok(());
         }
         let (start, frame, log) = (&routine.start, self.page.main_frame(), CallLog::default());
@@ -227,22 +229,33 @@ impl Tab {
             return Err(Error::app(format!("{start} led to {}", self.mask.mask(&arrived)))
                 .hint("sign in first: use --connect with your own browser, or name a routine with --needs"));
         }
+        // A page that is already leaving fails the run, which says why.
+        self.kept =
+            timeout(self.timeout, self.define(&routine.functions[0])).await.ok().and_then(Outcome::ok);
         self.is_fresh = true;
         Ok(())
     }
 
-    async fn evaluate(&self, function: &str, input: &str) -> Outcome<String> {
-        let values = json!({ "id": 0, "items": [input] }).to_string();
-        let call = json!({ "source": function, "isFunction": true, "values": values, "handles": [], "asHandle": false });
-        let returned = self.page.main_frame().evaluate(&serde_json::from_value(call)?, &[]).await?;
-        Ok(serde_json::from_str(returned.encoded_value()?.get())?)
+    async fn define(&self, function: &str) -> Outcome<Handle> {
+        let values = json!({ "id": 0, "items": [] }).to_string();
+        let source = format!("() => ({function})");
+        let call = json!({ "source": source, "isFunction": true, "values": values, "handles": [], "asHandle": true });
+        self.page.main_frame().evaluate(&serde_json::from_value(call)?, &[]).await
+    }
+
+    async fn play_part(&self, routine: &Prepared, index: usize, input: &str) -> Outcome<String> {
+        let part = match self.kept.clone().filter(|kept| index == 0 && kept.is_current()) {
+            Some(kept) => kept,
+            None => self.define(&routine.functions[index]).await?,
+        };
+        part.call_with_text(input).await
     }
 
     async fn play(&self, routine: &Prepared, input: &str) -> Outcome<Report> {
         let mut report = Report::default();
-        for (index, function) in routine.functions.iter().enumerate() {
+        for index in 0..routine.functions.len() {
             let (is_last, documents) = (index + 1 == routine.functions.len(), self.traffic.documents.get());
-            match self.evaluate(function, input).await {
+            match self.play_part(routine, index, input).await {
                 Ok(said) => report = serde_json::from_str(&browser::without_lone_surrogates(&said))?,
                 Err(fault) if fault.kind != FaultKind::Navigated => return Err(fault),
                 Err(_) if is_last => {

@@ -188,6 +188,7 @@ function judge(result) {
 /** @param {string} input JSON @param {boolean} isLast @param {Function} part @returns {Promise<string>} JSON */
 export async function runPart(input, isLast, part) {
   const { values, secrets } = JSON.parse(input);
+  Object.assign(doings, { acted: false, committed: false, pending: [] });
   const helpers = Object.entries({ click, type, press, select, check, request, requestJson });
   const tab = { find, waitFor, formData, formErrors, ...TOKEN_READERS };
   for (const [name, helper] of helpers) tab[name] = watched(helper);
