@@ -26,7 +26,7 @@ min_coverage: 0 # the percentage that must, of those that can be observed
 untouched_p0_fails: false # a P0 workflow that ran none of its changed lines
 
 # Comparing with the base
-compare_passing: true # false: run only the workflows that fail on the base
+compare_passing: true # false: a workflow is run on the base only when it fails on the head
 differences_block: [] # any of outline, pixels, requests, console and layout: such a difference needs `waive`
 
 # Hooks and pull requests

@@ -20,6 +20,6 @@ impl Revisions {
 }
 
 pub(super) fn web_url(typed: &str) -> Result<url::Url> {
-    let url = url::Url::parse(typed).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or_else(|| Error::usage("write the whole URL, such as http://localhost:3000"))
+    crate::text::web_url(typed)
+        .ok_or_else(|| Error::usage("write the whole URL, such as http://localhost:3000"))
 }

@@ -38,9 +38,7 @@ impl Revision {
 /// The apps as the revision's own map declares them and, given a file, what it reaches.
 pub(super) fn explain(snapshot: &Snapshot, path: Option<&str>) -> Result<Impact> {
     let map = snapshot.text(MAP_FILE)?.map(|source| Map::parse(&source)).transpose()?.unwrap_or_default();
-    let declared =
-        |app: &crate::config::App| DeclaredApp { root: app.root.clone(), static_dir: app.served_dir() };
-    let apps: Vec<DeclaredApp> = map.apps.iter().map(declared).collect();
+    let apps = DeclaredApp::all_in(&map);
     impact::explain(snapshot, &apps, Some(&Home::locate()?.cache.join("impact")), path)
 }
 

@@ -25,6 +25,8 @@ pub(crate) struct Revision {
 }
 
 impl Repo {
+    pub(crate) const BASE_KEY: &str = "diffproof.base";
+
     /// The repository around the current folder, or the one that `GIT_DIR` names.
     pub(crate) fn discover() -> Result<Self> {
         Self::discover_and(|_| Ok(()))
@@ -117,9 +119,14 @@ impl Repo {
         })
     }
 
+    /// The base that a flag names, else the one in git's configuration.
+    pub(crate) fn chosen_base(&self, flag: Option<&str>) -> Option<String> {
+        flag.map(str::to_owned).or_else(|| self.config(Self::BASE_KEY))
+    }
+
     /// Git's `diffproof.base`, else the remote's default branch, else its `main` or `master`, else the local one.
     pub(crate) fn default_base(&self) -> Result<Revision> {
-        if let Some(name) = self.config("diffproof.base") {
+        if let Some(name) = self.chosen_base(None) {
             return self.resolve(&name);
         }
         let remotes: Vec<String> =

@@ -29,7 +29,7 @@ impl Preview {
             },
             _ => return Ok(Self::None),
         };
-        let url = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = crate::text::web_url(&address);
         url.map(Self::At).ok_or_else(|| {
             Error::usage(format!("the preview's address, {address}, is not a web URL"))
                 .hint("write the whole URL, such as https://pr-{pull}.example.com")

@@ -3,8 +3,6 @@
 use crate::error::Result;
 use crate::git::{Repo, Revision};
 
-pub(super) const BASE_KEY: &str = "diffproof.base";
-
 pub(super) struct Base {
     pub(super) tip: Revision,
     /// None for a local branch.
@@ -14,15 +12,10 @@ pub(super) struct Base {
 }
 
 impl Base {
-    /// The hook's `--base`, else the configured one.
-    pub(super) fn chosen(repo: &Repo, flag: Option<&str>) -> Option<String> {
-        flag.map(str::to_owned).or_else(|| repo.config(BASE_KEY))
-    }
-
     pub(super) fn find(repo: &Repo, flag: Option<&str>) -> Result<Self> {
-        let tip = Self::chosen(repo, flag).map_or_else(|| repo.default_base(), |name| repo.resolve(&name));
+        let tip = flag.map_or_else(|| repo.default_base(), |name| repo.resolve(name));
         let tip = tip.map_err(|error| {
-            error.hint(format!("name the hooks' base with `git config {BASE_KEY} REMOTE/BRANCH`"))
+            error.hint(format!("name the hooks' base with `git config {} REMOTE/BRANCH`", Repo::BASE_KEY))
         })?;
         let (remote, branch) = split(repo, &tip.name);
         Ok(Self { tip, remote, branch })

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::base::{BASE_KEY, Base};
+use super::base::Base;
 use super::receive::protected_patterns;
 use crate::error::{Error, Result};
 use crate::git::Repo;
@@ -69,7 +69,10 @@ pub(crate) fn install(repo: &Repo, server: bool) -> Result<Changed> {
     changed.notes.push(match Base::find(repo, None) {
         _ if is_server => format!("Protected: {}.", protected_patterns(repo).join(", ")),
         Ok(base) => format!("The base is {}.", base.tip.name),
-        Err(_) => format!("There is no base yet: push `main`, or run `git config {BASE_KEY} REMOTE/BRANCH`."),
+        Err(_) => format!(
+            "There is no base yet: push `main`, or run `git config {} REMOTE/BRANCH`.",
+            Repo::BASE_KEY
+        ),
     });
     for slot in slots {
         changed.hooks.push(slot.install()?);

@@ -112,7 +112,7 @@ impl Push<'_> {
     /// With no base to be found, the push creates it if it has the chosen name, or is the remote's first.
     fn creates_unknown_base(&self, update: &Update) -> Result<bool> {
         Ok(update.old.is_none()
-            && match Base::chosen(self.repo, self.base) {
+            && match self.repo.chosen_base(self.base) {
                 Some(chosen) => update.branch() == Some(&base::split(self.repo, &chosen).1),
                 None => self.repo.references("refs/remotes/")?.is_empty(),
             })

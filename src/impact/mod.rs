@@ -47,6 +47,12 @@ pub(crate) struct DeclaredApp {
     pub(crate) static_dir: Option<String>,
 }
 
+impl DeclaredApp {
+    pub(crate) fn all_in(map: &crate::config::Map) -> Vec<Self> {
+        map.apps.iter().map(|app| Self { root: app.root.clone(), static_dir: app.served_dir() }).collect()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Impact {
     pub(crate) apps: Vec<App>,

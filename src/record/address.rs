@@ -14,7 +14,7 @@ pub(super) struct Address {
 }
 
 pub(super) fn parse(url: &str) -> Result<Url> {
-    Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or_else(|| {
+    crate::text::web_url(url).ok_or_else(|| {
         Error::config(format!("`{url}` is not an http or https URL"))
             .hint("if it names a variable, set that variable")
     })

@@ -71,8 +71,7 @@ impl Comparison {
 
     /// The apps that the head's map lists.
     pub(crate) fn declared_apps(&self) -> Vec<impact::DeclaredApp> {
-        let apps = self.settings.map.apps.iter();
-        apps.map(|app| impact::DeclaredApp { root: app.root.clone(), static_dir: app.served_dir() }).collect()
+        impact::DeclaredApp::all_in(&self.settings.map)
     }
 
     pub(crate) fn impact_cache(&self) -> PathBuf {

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use gix::glob::wildmatch;
 
-use super::base_of;
 use crate::agent::edit::{Change, Edit};
 use crate::agent::root_of;
 use crate::config::{MAP_FILE, Map, Settings};
@@ -91,7 +90,7 @@ impl Rules {
     fn of(root: &Path, base: Option<&str>) -> Result<Option<Self>> {
         let repo = Repo::open(root)?;
         let Some(head) = repo.find("HEAD") else { return Ok(None) };
-        let target = match base_of(&repo, base) {
+        let target = match repo.chosen_base(base) {
             Some(name) => repo.resolve(&name)?,
             None => repo.default_base().unwrap_or(Revision { name: "HEAD".to_owned(), commit: head }),
         };

@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 use super::Agent;
 use super::shell::{self, Forbidden};
 use crate::error::{Error, Kind, Result};
-use crate::git::Repo;
 use crate::text::printable;
 use payload::{Action, Event, Payload, Tool};
 
@@ -105,11 +104,6 @@ fn objection(tool: &Tool, base: Option<&str>) -> Result<Option<String>> {
         Action::Post(text) => Ok(Forbidden::in_comment(text).map(|forbidden| forbidden.to_string())),
         Action::Other => Ok(None),
     }
-}
-
-/// As for git's hooks. None stands for the default branch.
-fn base_of(repo: &Repo, flag: Option<&str>) -> Option<String> {
-    flag.map(str::to_owned).or_else(|| repo.config("diffproof.base"))
 }
 
 #[cfg(test)]

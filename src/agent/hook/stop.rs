@@ -1,7 +1,7 @@
 //! At the agent's stop: does the change have passing evidence, and if not, whose turn is it?
 
+use super::Ruling;
 use super::payload::Payload;
-use super::{Ruling, base_of};
 use crate::agent::{compare_in, root_of};
 use crate::digest;
 use crate::error::Result;
@@ -19,7 +19,7 @@ pub(super) fn rule(payload: &Payload, base: Option<&str>) -> Result<Ruling> {
     if repo.find("HEAD").is_none() {
         return Ok(Ruling::Allow);
     }
-    let case = Case::new(compare_in(root, base_of(&repo, base).as_deref(), None)?)?;
+    let case = Case::new(compare_in(root, base, None)?)?;
     let Comparison { home, settings, .. } = &case.comparison;
     let ledger = Ledger::read(home)?;
     let consent = case.consent(&ledger)?;

@@ -107,7 +107,7 @@ impl Kind {
 }
 
 fn web_url(value: &Value) -> Option<url::Url> {
-    url::Url::parse(value.as_str()?).ok().filter(|url| matches!(url.scheme(), "http" | "https"))
+    crate::text::web_url(value.as_str()?)
 }
 
 impl Tool {
