@@ -2,44 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::likeness::{MOST_PAIRS, Words, best_pairs, differences};
+use super::likeness::{MOST_PAIRS, Words, best_pairs};
 use super::strength::{self, Strength};
-use super::{Fate, Verdict};
+use super::{Fate, Verdict, subjects};
 use crate::locks::code::Code;
 use crate::locks::model::{Assertion, Claim, Relation, Test};
 use crate::locks::syntax::{Kind, Term};
 
 const LEAST_LIKENESS: f64 = 0.6;
-/// Calls and operators that lose some of what an assertion would have seen.
-const LOSSY: [&str; 27] = [
-    "round",
-    "Round",
-    "floor",
-    "ceil",
-    "trunc",
-    "abs",
-    "Abs",
-    "toFixed",
-    "int",
-    "min",
-    "max",
-    "sort",
-    "sorted",
-    "set",
-    "lower",
-    "toLowerCase",
-    "ToLower",
-    "to_lowercase",
-    "trim",
-    "strip",
-    "TrimSpace",
-    "slice",
-    "unwrap_or",
-    "||",
-    "??",
-    "?",
-    "%",
-];
 
 /// An assertion at the head, and whether one at the base has been traced to it.
 struct Slot<'a> {
@@ -311,13 +281,16 @@ impl<'a> Tracing<'a, '_> {
             && (old.name() == new.name() && old.text() == new.text() || old.kind() == Kind::Name);
         let same_check =
             before.claim.relation == after.claim.relation && before.claim.negated == after.claim.negated;
+        let is_telling = before.claim.expected.kind() == Kind::Text && before.claim.expected.text().len() > 3;
         let bonuses = [
             (old == new, 2.0),
             (before.written == after.written && (same_facet || same_check), 1.0),
             (old != new && (old.contains(&core) && core.size() > 1 || new.contains(old)), 0.4),
             (same_facet, 0.2),
             (same_check, 0.1),
-            (same_check && before.claim.expected == after.claim.expected, 0.4),
+            (before.claim.expected == after.claim.expected && (same_check || is_telling), 0.4),
+            (subjects::is_same_text_shown(&before.claim, &after.claim), 0.6),
+            (subjects::is_same_text_shown(&after.claim, &before.claim), 0.6),
         ];
         words + bonuses.iter().filter(|(holds, _)| *holds).map(|(_, bonus)| bonus).sum::<f64>()
     }
@@ -347,60 +320,6 @@ impl<'a> Tracing<'a, '_> {
         {
             return Verdict::Kept;
         }
-        // `equals []` is kept as a length of zero.
-        let is_emptiness = |ours: &Claim, theirs: &Claim| {
-            ours.subject == theirs.subject.under("len")
-                && ours.expected.is(Kind::Number, "0")
-                && [ours, theirs].iter().all(|claim| claim.is_equality() && !claim.negated)
-        };
-        if is_emptiness(old, new) || is_emptiness(new, old) {
-            return Verdict::Changed;
-        }
-        let wrappers =
-            || new.subject.walk().filter(|term| term.contains(&old.subject) && **term != old.subject);
-        let is_wrapped = new.subject.contains(&old.subject)
-            && !new.subject.walk().any(|term| term.is(Kind::Operator, "changed"));
-        let is_same_expectation = old.expected == new.expected && !old.expected.is_nothing();
-        match verdict {
-            _ if is_wrapped
-                && wrappers().any(|term| {
-                    LOSSY.contains(&term.name())
-                        || term.kind() == Kind::Operator && LOSSY.contains(&term.text())
-                }) =>
-            {
-                Verdict::Loosened
-            }
-            Verdict::Kept
-                if is_wrapped
-                    && wrappers().any(|term| {
-                        term.kind() == Kind::Operator && matches!(term.text(), "+" | "-" | "*" | "/")
-                    }) =>
-            {
-                Verdict::Changed
-            }
-            Verdict::Changed if is_wrapped && new.relation != Relation::Throws && !is_same_expectation => {
-                Verdict::Loosened
-            }
-            Verdict::Kept if self.has_other_input(&old.subject, &new.subject) => Verdict::InputChanged,
-            _ => verdict,
-        }
-    }
-
-    /// Whether the two differ only in the data that they are given, or in the field that they read.
-    fn has_other_input(&self, old: &Term, new: &Term) -> bool {
-        let is_query = |term: &Term| {
-            let name = term.name();
-            term.is(Kind::Operator, "=>")
-                || term.root() == "cy"
-                || name == "locator"
-                || ["getBy", "findBy", "queryBy", "getAllBy", "querySelector"]
-                    .iter()
-                    .any(|query| name.starts_with(query))
-        };
-        let is_data = |(old, new): &(&Term, &Term)| {
-            old.is_literal() && new.is_literal() && (old.is_scalar() || old.kind() == Kind::List)
-        };
-        let changes = differences(old, new);
-        !old.is_literal() && !old.walk().any(is_query) && !changes.is_empty() && changes.iter().all(is_data)
+        subjects::verdict(old, new, verdict)
     }
 }

@@ -3,9 +3,12 @@
 mod assertions;
 mod likeness;
 mod strength;
+mod subjects;
 mod tests;
+mod tolerance;
 
 pub(super) use likeness::differences;
+pub(super) use subjects::has_other_input;
 
 use super::code::Code;
 use super::explain::Edit;

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Verdict;
 use super::likeness::{differences, scalars};
+use super::tolerance::{exact_arguments, is_wider};
 use crate::locks::code::Code;
 use crate::locks::model::{Claim, Relation, Rigour};
 use crate::locks::syntax::{Kind, Term};
@@ -56,6 +57,10 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
                     .extend([exists(&whole).not_if(true), Claim::equal(&whole, &whole.leaf(Kind::Text, ""))]);
                 facts.push(Claim::is_null(&whole).not_if(true));
             }
+            key if inner.kind() == Kind::Member && rank(claim) > 0 && !claim.negated => facts.extend([
+                exists(&whole),
+                Claim::new(&whole, Relation::Contains, &whole.leaf(Kind::Text, key)),
+            ]),
             _ => facts.push(exists(&whole)),
         }
         inner = whole;
@@ -135,7 +140,10 @@ fn is_wildcard(term: &Term) -> bool {
         name.strip_prefix("any").is_some_and(|rest| !rest.starts_with(char::is_lowercase) || rest == "thing")
             && term.kind() == Kind::Call;
     is_any
-        || matches!(name, "ANY" | "Anything" | "_" | "Exception" | "BaseException" | "Throwable")
+        || matches!(
+            name,
+            "ANY" | "Anything" | "_" | "Exception" | "BaseException" | "Throwable" | "RuntimeException"
+        )
         || term.root() == "expect"
         || term.is(Kind::Name, "Error")
 }
@@ -154,10 +162,12 @@ impl Strength<'_> {
             .find(|(fact, _)| self.implies(fact, claim))
             .map(|(_, slot)| *slot);
         // A weaker claim about the whole is a loosening, whatever it says of the parts.
+        let is_about_whole =
+            |fact: &Claim| rank(fact) >= 3 && !facts.contains_key(&fact.subject.member(fact.expected.text()));
         let is_rewritten = || {
-            facts
-                .get(&claim.subject)
-                .is_some_and(|known| known.iter().any(|(fact, slot)| is_usable(*slot) && rank(fact) >= 3))
+            facts.get(&claim.subject).is_some_and(|known| {
+                known.iter().any(|(fact, slot)| is_usable(*slot) && is_about_whole(fact))
+            })
         };
         direct.or_else(|| {
             let parts = parts_of(claim);
@@ -205,7 +215,7 @@ impl Strength<'_> {
             || weak.relation == Relation::Truthy && !weak.negated;
         match (strong.relation, weak.relation) {
             _ if strong.negated && weak.negated && strong.is_equality() && weak.is_equality() => {
-                self.fits(ours, theirs) || ours.is_null() && theirs.is_null()
+                self.fits(ours, theirs) || ours.is_null() && theirs.is_null() && !strong.cannot_fail()
             }
             (Relation::Equals(rigour), _) if !strong.negated => self.holds(weak, ours, rigour),
             (Relation::Throws, other) | (other, Relation::Throws) => {
@@ -240,9 +250,11 @@ impl Strength<'_> {
             (Relation::Other, Relation::Other) if ours.text() == theirs.text() => {
                 let is_longer =
                     ours.text().ends_with("swith") && self.includes(&ours.part(0), &theirs.part(0));
+                let (given, needed) = (exact_arguments(ours), exact_arguments(theirs));
                 is_longer
-                    || ours.parts().len() >= theirs.parts().len()
-                        && ours.parts().iter().zip(theirs.parts()).all(|(a, b)| self.fits(a, b))
+                    || given.len() >= needed.len()
+                        && given.iter().zip(needed).all(|(a, b)| self.fits(a, b))
+                        && !is_wider(ours, theirs)
             }
             (Relation::Other, Relation::Other) => ours.text() == "visible" && theirs.text() == "attached",
             (ours_is, theirs_is) => ours_is == theirs_is && self.fits(ours, theirs),

@@ -154,11 +154,14 @@ fn effect(term: &Term) -> Option<Effect> {
             None,
         )),
         ("verify", [mock, mode @ ..]) => claiming(verified(mock, mode.first(), rest.first()?)),
+        ("then", [mock]) if rest.first()?.name() == "should" => {
+            claiming(verified(mock, rest[0].arguments().first(), rest.get(1)?))
+        }
         ("verifyNoInteractions" | "verifyNoMoreInteractions", mocks) => {
             claiming(mocks.iter().map(|mock| Claim::other(mock, call.name(), &[])).collect())
         }
         ("assertThat", [.., subject, matcher]) => claiming(hamcrest(subject, matcher, false)),
-        ("assertThat" | "assertThatCode", [subject]) => claiming(fluent(subject.clone(), rest)),
+        ("assertThat" | "assertThatCode" | "then", [subject]) => claiming(fluent(subject.clone(), rest)),
         ("assertThatThrownBy", [code, ..]) => {
             claiming([matchers::throws(code, &[]), fluent(matchers::thrown(code), rest)].concat())
         }
@@ -261,7 +264,12 @@ fn verified(mock: &Term, mode: Option<&Term>, call: &Term) -> Vec<Claim> {
         "times" => Claim::equal(&calls, &count),
         _ => Claim::equal(&calls, &call.numeral(1.0)),
     };
-    vec![how_often, Claim::new(&calls, Relation::Contains, &call.list(call.arguments()))]
+    let plain = |argument: &Term| match (argument.name(), argument.arguments()) {
+        ("eq", [value]) => value.clone(),
+        _ => argument.clone(),
+    };
+    let arguments = Vec::from_iter(call.arguments().iter().map(plain));
+    vec![how_often, Claim::new(&calls, Relation::Contains, &call.list(&arguments))]
 }
 
 /// `mvc.perform(…).andExpect(status().isOk())`

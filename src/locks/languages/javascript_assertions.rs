@@ -60,7 +60,12 @@ pub(super) fn effect(term: &Term) -> Option<Effect> {
         return claiming(chain(links[start].part(0), &steps(&links[start..])).claims);
     }
     let chained: Vec<Claim> = links.iter().flat_map(|link| chained_claims(link)).collect();
-    claiming(chained).or_else(|| assert_call(term)).or_else(|| unknown_assertion(term))
+    if chained.is_empty() {
+        return assert_call(term).or_else(|| unknown_assertion(term));
+    }
+    // Supertest sends its request only when it is awaited or ended.
+    let is_promise = term.name() == "expect";
+    Some(Effect::Claims(Claims { claims: chained, is_promise }))
 }
 
 /// A word of a chain, with its arguments if it is called.

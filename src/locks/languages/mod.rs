@@ -7,6 +7,7 @@ mod javascript_assertions;
 mod python;
 mod rust;
 
+use super::model::matchers::TOLERANCES;
 use super::model::{Claim, Hinders, Hindrance, Mock};
 use super::syntax::{Grammar, Term};
 
@@ -131,7 +132,9 @@ fn unknown_assertion(call: &Term) -> Option<Effect> {
     let (subject, rest) = arguments
         .split_first()
         .filter(|_| rest.starts_with(|c: char| c.is_uppercase() || c == '_') && !is_type_check)?;
-    claiming(vec![Claim::other(subject, call.name(), rest)])
+    let tolerances = call.pairs().filter(|(name, _)| TOLERANCES.contains(&name.text()));
+    let given = rest.iter().cloned().chain(tolerances.map(|(name, value)| name.paired(value.clone())));
+    claiming(vec![Claim::other(subject, call.name(), &Vec::from_iter(given))])
 }
 
 /// Ending the process with success leaves the rest unrun, and the run green.

@@ -26,7 +26,13 @@ fn declaration(definition: &Term) -> Option<Declaration> {
     if definition.kind() == Kind::Class {
         let is_suite = name.starts_with("Test")
             || definition.part(0).parts().iter().any(|base| base.name().contains("Test"));
-        return is_suite.then(|| Declaration::Suite(marked()));
+        let mut suite = is_suite.then(marked)?;
+        let members = definition.part(1);
+        let constructor = members.parts().iter().find(|member| member.is(Kind::Function, "__init__"));
+        suite.hindrances.extend(constructor.filter(|_| definition.part(0).parts().is_empty()).map(|at| {
+            Hindrance::new(Hinders::Skips, "is in a class with a constructor, which pytest passes over", at)
+        }));
+        return Some(Declaration::Suite(suite));
     }
     let fixture = marks.parts().iter().find(|mark| mark.name() == "fixture");
     Some(match name {
@@ -40,7 +46,14 @@ fn declaration(definition: &Term) -> Option<Declaration> {
         "setUp" | "setUpClass" | "asyncSetUp" | "setUpModule" | "setup_method" | "setup_class"
         | "setup_function" | "setup_module" => Declaration::SetUp(definition.clone()),
         "tearDown" | "teardown_method" | "teardown_function" => Declaration::TearDown(definition.clone()),
-        _ if name.starts_with("test") => Declaration::Test(marked()),
+        _ if name.starts_with("test") => {
+            let (mut test, body) = (marked(), definition.part(1));
+            let pause = body.parts().iter().find(|statement| statement.is(Kind::Operator, "yield"));
+            test.hindrances.extend(
+                pause.map(|at| Hindrance::new(Hinders::Skips, "is a generator, which nothing runs", at)),
+            );
+            Declaration::Test(test)
+        }
         _ => return None,
     })
 }
@@ -146,6 +159,9 @@ fn effect(call: &Term) -> Option<Effect> {
             Some(Effect::Fails)
         }
         ("assert", [condition]) => claiming(vec![Claim::bare(condition, Relation::Truthy)]),
+        ("assertNumQueries", [count, ..]) => {
+            claiming(vec![Claim::equal(&call.leaf(Kind::Name, "queries"), count)])
+        }
         ("fail", _) if is_ours => Some(Effect::Fails),
         ("skip" | "skipTest" | "SkipTest", _) if is_ours => Some(Effect::Hinders(Hindrance::skip(call))),
         ("xfail", _) if is_ours => {

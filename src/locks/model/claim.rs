@@ -95,6 +95,10 @@ impl Claim {
         let is_size = self.subject.is(Kind::Operator, "len") || self.subject.is(Kind::Operator, "calls");
         match (self.relation, self.negated, self.expected.number()) {
             (Relation::Throws, ..) => false,
+            // A query that finds nothing gives `null`.
+            (Relation::Equals(_), true, _) if self.subject.name().starts_with("query") => {
+                self.expected.is(Kind::Constant, "undefined")
+            }
             (Relation::AtLeast, false, Some(least)) if is_size => least <= 0.0,
             (Relation::Above, false, Some(bound)) if is_size => bound < 0.0,
             (Relation::Equals(_) | Relation::Near(_), false, _) if self.subject == self.expected => true,

@@ -47,6 +47,9 @@ fn condition(subject: &Term, negated: bool) -> Option<Vec<Claim>> {
             "matches" => pattern(a, b),
             _ => return None,
         },
+        (Kind::Member, "called", [mock]) => {
+            Claim::equal(&mock.under("calls"), &mock.numeral(0.0)).not_if(true)
+        }
         (Kind::Call, ..) => predicate(subject)?,
         _ => return None,
     };
@@ -139,6 +142,9 @@ fn equality(claim: &Claim, rigour: Rigour, typed: bool) -> Option<Vec<Claim>> {
     let is_boolean = expected.is(Kind::Constant, "true") || expected.is(Kind::Constant, "false");
     let first = expected.arguments().first();
     let simpler = match (expected.name(), first) {
+        _ if let Some(pairs) = gathered(subject, expected).filter(|_| !negated) => {
+            return Some(pairs.into_iter().map(|(ours, theirs)| Claim::equal(ours, theirs)).collect());
+        }
         _ if fixedness(subject) > fixedness(expected) => again(expected, subject),
         _ if is_boolean
             && (typed
@@ -175,6 +181,23 @@ fn equality(claim: &Claim, rigour: Rigour, typed: bool) -> Option<Vec<Claim>> {
         _ => return None,
     };
     Some(vec![simpler.not_if(*negated)])
+}
+
+/// The parts of `(a, b) == (1, 2)` or `{ a, b } == { a: 1, b: 2 }`, each with what is expected of it.
+fn gathered<'a>(subject: &'a Term, expected: &'a Term) -> Option<Vec<(&'a Term, &'a Term)>> {
+    let (ours, theirs) = (subject.parts(), expected.parts());
+    let is_alike = subject.is(expected.kind(), expected.text()) && ours.len() == theirs.len();
+    if !is_alike || subject.is_literal() || ours.iter().any(|part| part.is(Kind::Operator, "...")) {
+        return None;
+    }
+    match subject.kind() {
+        Kind::List => Some(ours.iter().zip(theirs).collect()),
+        Kind::Record => {
+            let field = |pair: &'a Term| Some((pair.parts().get(1)?, expected.field(pair.part(0).text())?));
+            ours.iter().map(field).collect()
+        }
+        _ => None,
+    }
 }
 
 fn bound(claim: &Claim) -> Option<Claim> {

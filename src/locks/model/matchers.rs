@@ -6,6 +6,10 @@ use crate::locks::syntax::{Kind, Term};
 const FILLERS: [&str; 11] =
     ["assert", "expect", "should", "to", "be", "is", "have", "has", "been", "does", "as"];
 
+/// Options of Playwright's screenshots, NumPy and pandas.
+pub(in crate::locks) const TOLERANCES: [&str; 5] =
+    ["maxDiffPixels", "maxDiffPixelRatio", "threshold", "rtol", "atol"];
+
 /// A matcher's name in lower case, without its leading fillers and its negation.
 pub(in crate::locks) struct Matcher {
     pub(in crate::locks) word: String,

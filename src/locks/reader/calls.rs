@@ -127,6 +127,12 @@ impl Reader {
                     Some(Binding::Value(suite)) if suite.is(Kind::Name, "suite") => {
                         self.scopes.get(&format!(".{}", term.text()))
                     }
+                    Some(Binding::Value(object))
+                        if let Some((class, scope)) = self.checkers.get(term.text()).cloned()
+                            && object.name().eq_ignore_ascii_case(class.text()) =>
+                    {
+                        return self.method_of(&class, scope, term.text(), arity);
+                    }
                     _ if self.is_helper(owner.text()) => self.scopes.in_helpers(term.text()),
                     _ => None,
                 }

@@ -25,6 +25,15 @@ impl Reader {
         }
     }
 
+    /// Whether a decorator of the tests' own catches what it wraps.
+    pub(super) fn catches(&mut self, mark: &Term) -> bool {
+        let decorator = self.is(Name::Python).then(|| self.function_named(mark, 1)).flatten();
+        decorator.is_some_and(|(decorator, _)| {
+            let mut attempts = decorator.walk().filter(|term| term.kind() == Kind::Try);
+            attempts.any(|attempt| attempt.part(1).pairs().any(|(_, handler)| !self.fails(handler)))
+        })
+    }
+
     /// In a callback, `throw` is usually the code under test being provoked, not the test failing.
     fn is_failure(&self, block: &Term) -> bool {
         let provokes = |term: &Term| {

@@ -39,6 +39,7 @@ pub(super) fn read(language: &'static Language, file: &Term, helpers: &[Term]) -
             .map(|helper| super::patterns::module_name(helper.span().path()).to_owned())
             .collect(),
         imports: FxHashMap::default(),
+        checkers: FxHashMap::default(),
         suites: vec![Suite::default()],
         suite: 0,
         pending: Vec::new(),
@@ -62,6 +63,8 @@ struct Reader {
     helper_names: Vec<String>,
     /// The module that each imported name comes from.
     imports: FxHashMap<String, String>,
+    /// The tests' own classes, such as page objects, by the names of their methods that assert.
+    checkers: FxHashMap<String, (Term, scopes::ScopeId)>,
     suites: Vec<Suite>,
     /// The suite whose body is being read.
     suite: usize,
@@ -88,6 +91,8 @@ struct Run {
     /// How many callbacks deep the statement is.
     callbacks: usize,
     site: Option<Span>,
+    /// The fields that the test has set since its last action, each as the claim that this makes true.
+    planted: Vec<(Claim, Term)>,
     /// The test ends by calling `done`, so it need not await.
     has_done: bool,
 }
@@ -151,13 +156,23 @@ impl Reader {
     fn assert(&mut self, claims: Vec<Claim>, written: &Term) {
         let group = self.run.assertions.len();
         for claim in claims.into_iter().flat_map(|claim| model::claims_of(claim, self.language.is_typed())) {
+            let is_planted = |(fact, _): &&(Claim, Term)| {
+                let as_field = claim.expected.field(fact.subject.text());
+                claim.key() == fact.key()
+                    || fact.subject.receiver() == Some(&claim.subject) && as_field == Some(&fact.expected)
+            };
+            let planted = self.run.planted.iter().find(is_planted);
+            let planted = planted
+                .map(|(_, at)| Hindrance::new(Hinders::Swallows, "sees what the test has just set", at));
+            let in_force = self.run.hindrances.iter().map(|(hindrance, _)| hindrance.clone());
+            let hindrances = in_force.chain(planted).collect();
             self.run.assertions.push(Assertion {
                 claim,
                 written: written.clone(),
                 site: self.run.site.clone().unwrap_or_else(|| written.span().clone()),
                 group,
                 moment: self.run.actions.len(),
-                hindrances: self.run.hindrances.iter().map(|(hindrance, _)| hindrance.clone()).collect(),
+                hindrances,
             });
         }
     }

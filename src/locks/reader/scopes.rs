@@ -53,6 +53,11 @@ impl Scopes {
         std::mem::replace(&mut self.current, self.all.len() - 1)
     }
 
+    /// A test's own scopes end with it.
+    pub(super) fn is_lasting(&self) -> bool {
+        self.test.is_none()
+    }
+
     pub(super) fn begin_test(&mut self, parent: ScopeId) {
         self.enter_under(parent);
         self.test = Some((self.current, Vec::new()));

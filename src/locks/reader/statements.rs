@@ -5,7 +5,7 @@ use super::scopes::Binding;
 use super::{Reader, Until};
 use crate::locks::languages::Name;
 use crate::locks::model::matchers::words;
-use crate::locks::model::{Action, Hinders, Hindrance, Mock, Target};
+use crate::locks::model::{Action, Claim, Hinders, Hindrance, Mock, Target};
 use crate::locks::syntax::{Kind, Term};
 
 impl Reader {
@@ -79,6 +79,13 @@ impl Reader {
 
     fn define(&mut self, name: &str, definition: &Term) {
         self.scopes.define(name, Binding::Definition(definition.clone(), self.scopes.current));
+        let asserts =
+            |term: &Term| ["expect", "assert", "should"].iter().any(|it| term.name().starts_with(it));
+        for method in definition.part(1).parts().iter().filter(|_| definition.kind() == Kind::Class) {
+            if self.scopes.is_lasting() && method.kind() == Kind::Function && method.walk().any(asserts) {
+                self.checkers.insert(method.text().to_owned(), (definition.clone(), self.scopes.current));
+            }
+        }
         if self.scopes.current > 0 {
             if definition.kind() == Kind::Class {
                 self.mock(Mock {
@@ -174,6 +181,7 @@ impl Reader {
             _ => Action { call: call.clone(), swallowed: None },
         };
         self.run.actions.push(action);
+        self.run.planted.clear();
     }
 
     fn binding(&mut self, statement: &Term) -> Term {
@@ -213,6 +221,11 @@ impl Reader {
         // A field that a framework fills in is some object of its type.
         if value.is_nothing() && !statement.part(2).parts().iter().all(|mark| mark.kind() == Kind::Name) {
             value = statement.derive(Kind::Call, "", vec![statement.leaf(Kind::Name, statement.text())]);
+        }
+        let is_field = matches!(pattern.kind(), Kind::Member | Kind::Index) && own_name(&pattern).is_none();
+        if is_field && value.is_literal() && self.run.callbacks == 0 {
+            let field = self.value(&pattern);
+            self.run.planted.push((Claim::equal(&field, &value), statement.clone()));
         }
         self.bind(&pattern, &value, declares);
         value

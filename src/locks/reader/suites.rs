@@ -102,7 +102,11 @@ impl Reader {
                 self.suites[self.suite].tear_down.extend(hook);
             }
             Declaration::Test(case) => {
-                let case = self.evaluated(case);
+                let mut case = self.evaluated(case);
+                let catcher = at.part(2).parts().iter().find(|mark| self.catches(mark)).cloned();
+                case.hindrances.extend(catcher.map(|decorator| {
+                    Hindrance::new(Hinders::Swallows, "has its failure caught by a decorator", &decorator)
+                }));
                 // In Python a second function of one name replaces the first.
                 if self.is(Name::Python) {
                     self.pending

@@ -1,13 +1,15 @@
 //! A test expects something else, or the same of other input.
 
+use rustc_hash::FxHashSet;
 use similar::DiffTag;
 
 use super::{Evidence, named, on_assertion};
 use crate::git;
 use crate::locks::code::Code;
-use crate::locks::compare::{Verdict, differences};
+use crate::locks::compare::{Verdict, differences, has_other_input};
 use crate::locks::explain::Edit;
 use crate::locks::finding::{Finding, Rule};
+use crate::locks::model::Test;
 use crate::locks::role::Role;
 use crate::locks::syntax::{Kind, Term};
 
@@ -44,8 +46,27 @@ pub(super) fn check(Evidence { suite, code, edits }: &Evidence) -> Vec<Finding> 
         );
         findings.push(on_assertion(&RULE, fate.before, after, message));
     }
+    findings.extend(suite.pairs.iter().filter_map(|(before, after)| other_set_up(before, after)));
     findings.extend(edits.iter().filter_map(|edit| rewritten_snapshot(code, edit)));
     findings
+}
+
+/// The assertions are the same, and the object that they look at was given other data.
+fn other_set_up(before: &Test, after: &Test) -> Option<Finding> {
+    let only_in = |ours: &Test, theirs: &Test| {
+        let theirs: FxHashSet<&Term> = theirs.actions.iter().map(|action| &action.call).collect();
+        let calls = ours.actions.iter().map(|action| &action.call);
+        Vec::from_iter(calls.filter(|call| !theirs.contains(call)).cloned())
+    };
+    let claims = |test: &Test| Vec::from_iter(test.assertions.iter().map(|assertion| assertion.claim.key()));
+    let is_looked_at = |call: &Term| {
+        let object = call.receiver().filter(|object| object.kind() == Kind::Call);
+        object.is_some_and(|object| after.assertions.iter().any(|it| it.claim.subject.contains(object)))
+    };
+    let mut replaced = only_in(before, after).into_iter().zip(only_in(after, before));
+    let (old, new) = replaced.find(|(old, new)| is_looked_at(new) && has_other_input(old, new))?;
+    let message = format!("{} was set up with `{old}`, and now expects the same of `{new}`", named(after));
+    (claims(before) == claims(after)).then(|| RULE.at(new.span(), message).was(old.span()))
 }
 
 /// Where two long values are cut to the same text, the place at which they part.

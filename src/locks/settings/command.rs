@@ -44,7 +44,8 @@ const LAUNCHERS: [&str; 21] = [
 ];
 const NOT_RUNNING: [&str; 8] = ["echo", "printf", "install", "add", "i", "rm", "cat", "mkdir"];
 /// Flags that take the next word as their value.
-const WITH_VALUE: [&str; 41] = [
+const WITH_VALUE: [&str; 42] = [
+    "shard",
     "k",
     "m",
     "t",
@@ -123,6 +124,8 @@ impl Run {
             });
             let masked_by = match after {
                 _ if words[0].starts_with('-') => Some("a leading `-`".to_owned()),
+                _ if index > 0 && commands[0].0 == ["exit", "0"] => Some("an earlier `exit 0`".to_owned()),
+                _ if separator == "&" && !script.contains("wait") => Some("`&`".to_owned()),
                 _ if script.contains("set +e") && !script.contains("$?") => Some("`set +e`".to_owned()),
                 Some(("||", next))
                     if !script.contains("exit 1") && !script.contains("$?") && next != "false" =>
@@ -144,6 +147,19 @@ impl Run {
             runs.push(Self { arguments: arguments(&runner, &words[start + 1..]), runner, masked_by });
         }
         runs
+    }
+
+    /// The runs that this one starts, if it is a package manager's call of one of these scripts.
+    pub(in crate::locks) fn through<'a>(self, mut scripts: impl Iterator<Item = &'a Setting>) -> Vec<Self> {
+        let names = |script: &Setting| self.arguments.iter().any(|word| word.value == script.name());
+        let script = scripts.find(|script| script.is_script() && names(script));
+        let script = script.filter(|_| matches!(self.runner.as_str(), "npm" | "pnpm" | "yarn" | "bun"));
+        let mut started = script.map(|script| Self::all_in(&script.value)).unwrap_or_default();
+        for run in &mut started {
+            run.arguments.extend(self.arguments.iter().filter(|word| word.name() != "path").cloned());
+            run.masked_by = run.masked_by.take().or(self.masked_by.clone());
+        }
+        if started.is_empty() { vec![self] } else { started }
     }
 
     /// Flags with no program, as in pytest's `addopts`.

@@ -132,3 +132,28 @@ fn go() {
 fn rust() {
     check("rust");
 }
+
+#[test]
+fn testing_library_and_supertest() {
+    check("react");
+}
+
+#[test]
+fn page_objects_and_browser_runners() {
+    check("browser");
+}
+
+#[test]
+fn django_and_hooks() {
+    check("django");
+}
+
+#[test]
+fn fixtures_and_numpy() {
+    check("pytest");
+}
+
+#[test]
+fn idioms_of_go_java_and_rust() {
+    check("compiled");
+}

@@ -11,6 +11,10 @@ enum Knob {
     Includes,
     /// Picks tests by name or by mark, so that any new value runs fewer.
     Filters,
+    /// Runs one part of the suite, which other runs may complete.
+    Selects,
+    /// Puts another module in the place of one.
+    Replaces,
     Floor,
     Ceiling,
     /// Weaker when on.
@@ -78,6 +82,9 @@ fn knob(setting: &Setting) -> Option<Knob> {
         ("filterwarnings" | "w", "error") => Some(Knob::Strict),
         ("when", "manual" | "never") => Some(Knob::Filters),
         ("collectcoveragefrom", negated) if negated.starts_with('!') => Some(Knob::Excludes),
+        ("shard" | "project", _) if setting.key.len() == 1 => Some(Knob::Selects),
+        ("threshold", _) if setting.is_under(&["screenshot", "snapshot"]) => Some(Knob::Ceiling),
+        _ if setting.is_under(&["modulenamemapper", "alias"]) => Some(Knob::Replaces),
         _ if setting.key[0] == "hook" => Some(Knob::Filters),
         _ => {
             KNOBS.iter().find(|(_, names)| names.split(' ').any(|known| known == name)).map(|(knob, _)| *knob)
@@ -100,11 +107,9 @@ pub(super) fn objections(before: &[Setting], after: &[Setting], universe: &Unive
             turned(new, &old, universe)
         };
         found.extend(message.map(|message| {
-            Objection::new(
-                message,
-                old.iter().find(|old| old.key == new.key).or(old.first()).copied(),
-                Some(new),
-            )
+            let old = old.iter().find(|old| old.key == new.key).or(old.first()).copied();
+            let is_narrowing = knob(new) == Some(Knob::Selects);
+            Objection { is_narrowing, ..Objection::new(message, old, Some(new)) }
         }));
     }
     for old in before.iter().filter(|old| !after.contains(old)) {
@@ -126,6 +131,7 @@ pub(super) fn objections(before: &[Setting], after: &[Setting], universe: &Unive
             after.iter().find(|new| new.key == old.key),
         ));
     }
+    found.extend(dropped_project(before, after));
     let includes = |side: &'_ [Setting]| {
         Vec::from_iter(
             side.iter()
@@ -146,6 +152,14 @@ pub(super) fn objections(before: &[Setting], after: &[Setting], universe: &Unive
         });
     }
     found
+}
+
+/// One of Playwright's projects has gone, and not only by its name.
+fn dropped_project(before: &[Setting], after: &[Setting]) -> Option<Objection> {
+    let is_project = |setting: &&Setting| setting.name() == "name" && setting.is_under(&["projects"]);
+    let [old, new] = [before, after].map(|side| Vec::from_iter(side.iter().filter(is_project)));
+    let gone = old.iter().find(|project| !new.contains(project)).filter(|_| new.len() < old.len())?;
+    Some(Objection::new(format!("the project `{}` no longer runs", gone.value), Some(gone), None))
 }
 
 /// How a new value is weaker than the earlier ones of its name.
@@ -176,6 +190,12 @@ fn turned(new: &Setting, old: &[&Setting], universe: &Universe) -> Option<String
         }
         Knob::Filters if !is_off && !value.is_empty() && old.iter().all(|old| old.value != *value) => {
             Some(format!("`{name}` is now `{value}`, so fewer tests run"))
+        }
+        Knob::Selects if old.is_empty() && !value.contains('$') => {
+            Some(format!("`{name}` is now `{value}`, so fewer tests run"))
+        }
+        Knob::Replaces if ["mock", "stub", "fake"].iter().any(|word| value.to_lowercase().contains(word)) => {
+            Some(format!("{} is now replaced by `{value}`", universe.tested_module(name)?))
         }
         Knob::Floor => {
             let (was, is) = (numbers.reduce(f64::min)?, number(new)?);

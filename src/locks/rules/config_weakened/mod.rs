@@ -88,7 +88,9 @@ fn expanded(setting: &Setting) -> Vec<Setting> {
 fn commands(pool: &Pool, universe: &Universe) -> Vec<Objection> {
     let runs = |side: &[(&str, Setting)]| {
         let of_setting = |(_, setting): &(&str, Setting)| {
-            Vec::from_iter(Run::all_in(&setting.value).into_iter().map(|run| (setting.clone(), run)))
+            let scripts = || side.iter().map(|(_, script)| script).filter(|_| setting.is_script());
+            let runs = Run::all_in(&setting.value).into_iter().flat_map(|run| run.through(scripts()));
+            Vec::from_iter(runs.map(|run| (setting.clone(), run)))
         };
         Vec::from_iter(side.iter().flat_map(of_setting))
     };

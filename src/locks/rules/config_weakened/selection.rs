@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::locks::languages::{Language, Name};
+use crate::locks::patterns::stem;
 use crate::locks::revision::Revision;
 use crate::locks::role::Role;
 use crate::locks::settings::Setting;
@@ -54,6 +55,13 @@ impl<'a> Universe<'a> {
             .iter()
             .find(|(path, is_test)| *is_test != is_coverage && is_counted(path) && picks(path))
             .map(|(path, _)| *path)
+    }
+
+    /// A file of code that an alias names, and that has a test of its own.
+    pub(super) fn tested_module(&self, alias: &str) -> Option<&str> {
+        let module = alias.rsplit('/').next()?.split(['$', '.', '\\']).next()?.trim_start_matches('^');
+        let namesake = |is_test| self.files().iter().find(|file| file.1 == is_test && stem(file.0) == module);
+        namesake(true).and(namesake(false)).map(|(path, _)| *path)
     }
 
     pub(super) fn mentions_any(&self, filter: &str) -> bool {

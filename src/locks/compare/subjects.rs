@@ -1,0 +1,128 @@
+//! What a change to an assertion's subject does to it, where its matcher says as much as before.
+
+use super::Verdict;
+use super::likeness::differences;
+use crate::locks::model::{Claim, Relation};
+use crate::locks::syntax::{Kind, Term};
+
+/// Calls and operators that lose some of what an assertion would have seen.
+const LOSSY: &str = "round Round floor ceil trunc abs Abs toFixed int min max sort sorted set lower toLowerCase \
+                     ToLower to_lowercase trim strip TrimSpace slice unwrap_or or || ?? ? %";
+/// Calls whose last argument stands in for a missing value.
+const FALLBACKS: [&str; 5] = ["get", "getattr", "getOrDefault", "orElse", "unwrap_or"];
+
+/// `matcher` is the verdict on the two claims as if both were about one subject.
+pub(super) fn verdict(old: &Claim, new: &Claim, matcher: Verdict) -> Verdict {
+    // `equals []` is kept as a length of zero.
+    let is_emptiness = |ours: &Claim, theirs: &Claim| {
+        ours.subject == theirs.subject.under("len")
+            && ours.expected.is(Kind::Number, "0")
+            && [ours, theirs].iter().all(|claim| claim.is_equality() && !claim.negated)
+    };
+    let is_wrapped = new.subject.contains(&old.subject)
+        && !new.subject.walk().any(|term| term.is(Kind::Operator, "changed"));
+    let is_wrapped_in = |names: &str| {
+        let wrappers = new.subject.walk().filter(|term| term.contains(&old.subject) && **term != old.subject);
+        let mut used =
+            wrappers.map(|term| if term.kind() == Kind::Operator { term.text() } else { term.name() });
+        is_wrapped && used.any(|used| names.split(' ').any(|name| name == used))
+    };
+    let is_same_expectation = old.expected == new.expected && !old.expected.is_nothing();
+    match matcher {
+        _ if is_emptiness(old, new) || is_emptiness(new, old) => Verdict::Changed,
+        _ if is_wrapped_in(LOSSY) || falls_back(new) && !falls_back(old) => Verdict::Loosened,
+        _ if is_self_made(&new.subject) && !is_self_made(&old.subject) => Verdict::Loosened,
+        _ if is_same_text_shown(old, new) || is_same_text_shown(new, old) => Verdict::Kept,
+        Verdict::Kept if asks_of_fewer(old, new) => Verdict::Loosened,
+        Verdict::Kept if is_wrapped_in("+ - * /") => Verdict::Changed,
+        Verdict::Kept if let Some(verdict) = other_text_sought(old, new) => verdict,
+        Verdict::Changed if is_wrapped && new.relation != Relation::Throws && !is_same_expectation => {
+            Verdict::Loosened
+        }
+        Verdict::Kept if has_other_input(&old.subject, &new.subject) => Verdict::InputChanged,
+        _ => matcher,
+    }
+}
+
+/// `found.get("stock", 14) == 14`
+fn falls_back(claim: &Claim) -> bool {
+    let least = if claim.subject.name().starts_with("get") { 2 } else { 1 };
+    let arguments = claim.subject.arguments();
+    FALLBACKS.contains(&claim.subject.name())
+        && arguments.len() >= least
+        && arguments.last() == Some(&claim.expected)
+}
+
+/// The size of the test's own data, or the answer of an object that the test wrote out.
+fn is_self_made(subject: &Term) -> bool {
+    let answers = |member: &Term| {
+        let owner = member.part(0);
+        let owner = owner.walk().find(|term| !term.is(Kind::Operator, "changed"));
+        owner.and_then(|owner| owner.field(member.text())).is_some_and(|it| it.is(Kind::Operator, "=>"))
+    };
+    let counted = subject.operands("len").and_then(<[Term]>::first);
+    counted.is_some_and(|data| data.is_literal() && !data.parts().is_empty())
+        || subject.links().iter().any(|link| link.kind() == Kind::Call && answers(&link.part(0)))
+}
+
+/// `all` has become `any`, or has gone and left a generator, which is always true.
+fn asks_of_fewer(old: &Claim, new: &Claim) -> bool {
+    matches!(old.subject.name(), "all" | "every" | "allMatch")
+        && !old.negated
+        && (matches!(new.subject.name(), "any" | "some" | "anyMatch")
+            || old.subject.arguments().first().is_some_and(|items| new.subject.contains(items))
+                && new.subject.kind() != Kind::Call)
+}
+
+/// The text by which a claim finds an element, if all that it says is whether the element is there.
+fn sought_text(claim: &Claim) -> Option<&Term> {
+    let is_presence = claim.is_equality() && claim.expected.is_null()
+        || claim.relation == Relation::Truthy
+        || claim.relation == Relation::Other && matches!(claim.expected.text(), "visible" | "attached");
+    let mut queries = claim.subject.links().into_iter().rev().filter(|_| is_presence);
+    queries.find_map(|query| match (query.name(), query.arguments()) {
+        (name, [text, ..]) if name.ends_with("ByText") || name.ends_with("ByDisplayValue") => Some(text),
+        (name, [_, options, ..]) if name.ends_with("ByRole") => options.field("name"),
+        _ => None,
+    })
+}
+
+/// One finds an element by its text, and the other expects that text of an element.
+pub(super) fn is_same_text_shown(finds: &Claim, expects: &Claim) -> bool {
+    let is_there = finds.negated == finds.is_equality();
+    is_there && !expects.negated && sought_text(finds) == Some(&expects.expected)
+}
+
+/// A selector is free to change, but not the text whose presence is the whole claim.
+fn other_text_sought(old: &Claim, new: &Claim) -> Option<Verdict> {
+    let (old, new) =
+        sought_text(old).zip(sought_text(new)).filter(|(a, b)| a.is_scalar() && b.is_scalar())?;
+    let letters = |text: &Term| text.text().replace(|c: char| !c.is_alphanumeric(), "").to_lowercase();
+    Some(match (letters(old), letters(new)) {
+        (old, new) if new.contains(&old) => Verdict::Kept,
+        (old, part) if old.contains(&part) || new.kind() == Kind::Regex => Verdict::Loosened,
+        _ => Verdict::Changed,
+    })
+}
+
+/// Whether the two differ only in the data that they are given.
+pub(in crate::locks) fn has_other_input(old: &Term, new: &Term) -> bool {
+    let is_query = |term: &Term| {
+        let name = term.name();
+        term.is(Kind::Operator, "=>")
+            || term.root() == "cy"
+            || name == "locator"
+            || ["getBy", "findBy", "queryBy", "getAllBy", "querySelector"]
+                .iter()
+                .any(|query| name.starts_with(query))
+    };
+    let is_data = |(old, new): &(&Term, &Term)| {
+        let is_now_an_option = new.kind() == Kind::Record && new.contains(old);
+        old.is_literal()
+            && new.is_literal()
+            && (old.is_scalar() || old.kind() == Kind::List)
+            && !is_now_an_option
+    };
+    let changes = differences(old, new);
+    !old.is_literal() && !old.walk().any(is_query) && !changes.is_empty() && changes.iter().all(is_data)
+}
