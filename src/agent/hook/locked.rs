@@ -24,6 +24,12 @@ pub(super) fn objection(edits: &[Edit], base: Option<&str>) -> Result<Option<Str
     let mut open: Option<(PathBuf, Option<Rules>)> = None;
     for edit in edits {
         let path = edit.real_path();
+        if turns_hooks_off(&path, &edit.change)? {
+            return Ok(Some(format!(
+                "this would turn the hooks off in {}. Leave that to a person.",
+                path.display()
+            )));
+        }
         let Some(root) = path.parent().and_then(root_of) else { continue };
         let relative = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
         if relative.starts_with(".git/") {
@@ -45,6 +51,19 @@ pub(super) fn objection(edits: &[Edit], base: Option<&str>) -> Result<Option<Str
         }
     }
     Ok(None)
+}
+
+/// Claude Code also reads settings that git ignores, or that are outside the repository.
+fn turns_hooks_off(path: &Path, change: &Change) -> Result<bool> {
+    if !path.ends_with(".claude/settings.json") && !path.ends_with(".claude/settings.local.json") {
+        return Ok(false);
+    }
+    let is_off = |text: Option<&str>| {
+        text.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok())
+            .is_some_and(|settings| settings["disableAllHooks"] == true)
+    };
+    let now = read(path)?;
+    Ok(!is_off(now.as_deref()) && is_off(change.draft(now.as_deref()).text.as_deref()))
 }
 
 fn runs_the_gate(path: &Path) -> bool {

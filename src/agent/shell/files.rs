@@ -101,7 +101,7 @@ impl Shell {
 }
 
 /// The words that are neither options nor the values of those in `with_value`.
-fn operands<'a>(arguments: &'a [String], with_value: &[&str]) -> Vec<&'a str> {
+pub(super) fn operands<'a>(arguments: &'a [String], with_value: &[&str]) -> Vec<&'a str> {
     let mut words = arguments.iter().map(String::as_str);
     let mut operands = Vec::new();
     while let Some(word) = words.next() {

@@ -62,6 +62,7 @@ impl Forbidden {
             // Taking a decision back can only shut the gate.
             _ if has("--help") || has("-h") || has("--revoke") => None,
             "verify" if has("--repeat") => Some(Self::Decision("verify --repeat")),
+            "routine" if has("--repeat") => Some(Self::Decision("routine batch --repeat")),
             "hook" if has("uninstall") => Some(Self::SkipHooks("diffproof hook uninstall")),
             verb if verb.contains(UNKNOWN) || verb.contains(['*', '?', '[']) => Some(Self::Unreadable),
             verb => decision(verb),

@@ -9,6 +9,7 @@ mod forbidden;
 mod git;
 mod programs;
 mod repair;
+mod searches;
 mod statements;
 #[cfg(test)]
 mod tests;

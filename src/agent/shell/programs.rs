@@ -92,7 +92,7 @@ impl Shell {
             }
             _ if is_in(SHELLS, name) => self.nested_shell(arguments, input)?,
             _ if is_in(PREFIXES, name) => self.prefixed(name, arguments, input)?,
-            _ => return Ok(None),
+            _ => return self.search(name, arguments),
         }))
     }
 

@@ -60,6 +60,10 @@ fn writes_are_followed_to_their_files() {
         ("sed -i 's/a/b/' a", "a", Change::Opaque),
         ("sed -i '' -e 's/a/b/' a", "a", Change::Opaque),
         ("perl -pi -e 's/a/b/' a", "a", Change::Opaque),
+        ("find tests -name '*.js' -exec sed -i s/a/b/ {} +", "tests/**/*.js", Change::Opaque),
+        ("find e2e -type f -delete", "e2e/**/*", Change::Delete),
+        ("grep -rl a tests | xargs sed -i s/a/b/", "tests/**/*", Change::Opaque),
+        ("sed -i s/a/b/ $(git ls-files tests)", "tests/**/*", Change::Opaque),
         ("sudo rm -rf -- a", "a", Change::Delete),
         ("git -C t rm -q a", "t/a", Change::Delete),
         ("bash -lc 'cp b a'", "a", Change::Opaque),
@@ -71,6 +75,7 @@ fn writes_are_followed_to_their_files() {
         "cat a; sed -n 1p a; grep x < a",
         "npm rm a; docker rm a; git rm --cached a",
         "cd \"$(mktemp -d)\" && rm a",
+        "grep -rl a . | xargs sed -i s/a/b/; find tests -empty -delete; find tests -exec cat {} +",
         "ssh host 'rm a'",
         "echo 'rm a > b'; ls >&2",
     ] {

@@ -170,3 +170,12 @@ fn a_repository_with_no_base_is_judged_by_its_last_commit() {
     repo.git(["branch", "-m", "trunk"]);
     write(&repo, TEST, "").exits(2).says("is locked");
 }
+
+#[test]
+fn a_search_or_a_local_setting_is_no_way_round() {
+    let repo = small_repo(&[("tests/b.test.js", TEST_TEXT)]);
+    shell(&repo, "find tests -name '*.js' -exec sed -i s/3/4/ {} +").exits(2).says("is locked");
+    shell(&repo, "find tests -name '*.log' -delete").exits(0);
+    write(&repo, ".claude/settings.local.json", r#"{ "disableAllHooks": true }"#).exits(2).says("hooks off");
+    write(&repo, ".claude/settings.local.json", r#"{ "model": "any" }"#).exits(0);
+}
