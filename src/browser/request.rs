@@ -163,6 +163,23 @@ impl Request {
         session.connection.until(outcome).await
     }
 
+    /// For a body that is not in the request's event.
+    pub(crate) fn sent_body(&self) -> impl Future<Output = Outcome<Vec<u8>>> + use<> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Sent {
+            post_data: String,
+            #[serde(default)]
+            base64_encoded: bool,
+        }
+        let reply =
+            self.session.borrow().send(network::GetRequestPostDataParams::new(self.protocol_id.clone()));
+        async move {
+            let Sent { post_data, base64_encoded } = reply.read().await?;
+            if base64_encoded { from_base64(&post_data) } else { Ok(post_data.into_bytes()) }
+        }
+    }
+
     /// Asks at once: the browser forgets a body when its page moves on.
     pub(crate) fn response_body(&self) -> impl Future<Output = Outcome<Vec<u8>>> + use<> {
         #[derive(Deserialize)]

@@ -1,13 +1,14 @@
 //! Running a routine for many rows, each at most once.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::runner::{Prepared, Tab};
+use super::runner::Tab;
+use super::setting::Prepared;
 use super::{Arguments, Routine, Row, Setting};
 use crate::browser::run_local;
 use crate::digest;
@@ -108,10 +109,14 @@ impl Batch<'_> {
     }
 
     fn sort(&self, rows: &[Row], ledger: &Ledger, actor: &Actor) -> Result<Vec<RowReport>> {
-        let digests: Vec<String> = rows.iter().map(|row| digest::of(&row.values)).collect();
+        let (digests, others): (Vec<String>, Vec<String>) =
+            rows.iter().map(|row| self.routine.row_digests(&row.values).into()).unzip();
+        let known = ledger.actions(actor, &digests)?.into_iter().zip(ledger.actions(actor, &others)?);
+        let known =
+            known.map(|(own, other)| own.filter(|(state, _)| *state != ActionState::Failed).or(other));
         let mut first_with = HashMap::new();
         let mut reports = Vec::new();
-        for ((row, digest), earlier) in rows.iter().zip(&digests).zip(ledger.actions(actor, &digests)?) {
+        for ((row, digest), earlier) in rows.iter().zip(&digests).zip(known) {
             let first = *first_with.entry(digest).or_insert(row.number);
             let (status, message) = match earlier {
                 _ if self.repeat == Repeat::All => (Status::NotRun, String::new()),
@@ -190,12 +195,13 @@ impl Batch<'_> {
             }
             check_interrupt()?;
             tab.load(work.prepared).await?;
-            let arguments = digest::of(&report.values);
-            work.unwritten.push(Action { arguments: arguments.clone(), state: ActionState::Unknown });
+            let digests = BTreeSet::from(self.routine.row_digests(&report.values));
+            let actions = |state| digests.iter().map(move |it| Action { arguments: it.clone(), state });
+            work.unwritten.extend(actions(ActionState::Unknown));
             work.flush()?;
             next_start = Instant::now() + self.interval;
             let ending = tab.run(work.prepared, &report.values).await;
-            work.unwritten.push(Action { arguments, state: ending.state });
+            work.unwritten.extend(actions(ending.state));
             report.status = match ending.state {
                 ActionState::Done => Status::Done,
                 ActionState::Failed => Status::Failed,

@@ -34,6 +34,8 @@ pub(crate) struct Header {
     /// The routine that signs a fresh browser in.
     pub(crate) needs: Option<String>,
     pub(crate) secrets: Vec<String>,
+    /// A run is not done until its last action has led to a write.
+    pub(crate) writes: bool,
     pub(crate) params: IndexMap<String, Param>,
 }
 

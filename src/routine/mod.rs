@@ -8,6 +8,7 @@ mod params;
 mod rank;
 mod record;
 mod runner;
+mod setting;
 mod sheet;
 mod write;
 
@@ -18,7 +19,7 @@ pub(crate) use library::{Library, link, path_in_repository};
 pub(crate) use params::{Arguments, Type};
 pub(crate) use rank::{Ranked, rank};
 pub(crate) use record::record;
-pub(crate) use runner::{Setting, Window};
+pub(crate) use setting::{Setting, Window};
 pub(crate) use sheet::{Row, Sheet, results_csv};
 pub(crate) use write::{Wishes, write};
 

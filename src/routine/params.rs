@@ -156,6 +156,13 @@ impl Routine {
         Ok(arguments)
     }
 
+    /// With and without the defaults, so that a row stays the same one when a default is added or changed.
+    pub(super) fn row_digests(&self, values: &Arguments) -> [String; 2] {
+        let mut given = values.clone();
+        given.retain(|name, value| self.header.params[name].default.as_ref() != Some(value));
+        [values, &given].map(crate::digest::of)
+    }
+
     fn no_such_param(&self, name: &str) -> Error {
         let names: Vec<&str> = self.header.params.keys().map(String::as_str).collect();
         let error = Error::usage(format!("`{}` has no parameter {:?}", self.name, shorten(name, 60)));

@@ -13,7 +13,7 @@ use url::Url;
 
 use super::Window;
 use super::har::{Deed, DomEvent};
-use super::write::{form_fields, is_token_name};
+use super::write::form_fields;
 use crate::browser::{CallLog, Event, HostRules, Listener, LoadState, Page, Request, run_local};
 use crate::error::{Error, Result};
 use crate::evidence::capture::Mask;
@@ -28,6 +28,8 @@ struct Recorder {
     requests: RefCell<Vec<(Timestamp, Rc<Request>)>>,
     /// Of the responses, by request. Their bodies are not kept.
     sizes: RefCell<HashMap<u32, usize>>,
+    /// The bodies that the browser tells only when asked, as it does for a `Blob`.
+    blobs: RefCell<HashMap<u32, Vec<u8>>>,
     events: RefCell<Vec<DomEvent>>,
 }
 
@@ -36,6 +38,15 @@ impl Listener for Recorder {
         match event {
             Event::Request(request) if self.requests.borrow().len() < MAX_ENTRIES => {
                 self.requests.borrow_mut().push((Timestamp::now(), Rc::clone(request)));
+                if super::is_write(&request.method)
+                    && request.state()["body"].as_str().is_none_or(str::is_empty)
+                {
+                    let (id, body) = (request.id, request.sent_body());
+                    tokio::task::spawn_local(async move {
+                        let body = body.await;
+                        self.blobs.borrow_mut().extend(body.map(|body| (id, body)));
+                    });
+                }
             }
             Event::RequestEnded(request) => {
                 let (id, body) = (request.id, request.response_body());
@@ -81,7 +92,13 @@ impl Recorder {
         let sizes = self.sizes.borrow();
         let mut entries: Vec<Value> = requests
             .iter()
-            .map(|(at, it)| entry(*at, &it.state(), sizes.get(&it.id).copied(), &mut mask))
+            .map(|(at, request)| {
+                let mut state = request.state();
+                if let Some(body) = self.blobs.borrow().get(&request.id) {
+                    state["body"] = STANDARD.encode(body).into();
+                }
+                entry(*at, &state, sizes.get(&request.id).copied(), &mut mask)
+            })
             .collect();
         // Only now has the mask seen every secret.
         for entry in &mut entries {
@@ -150,9 +167,7 @@ fn entry(at: Timestamp, request: &Value, size: Option<usize>, mask: &mut Mask) -
     entry["request"]["postData"] = match std::str::from_utf8(&body) {
         Ok(text) => {
             mask.learn_fields(text);
-            for (name, value) in
-                form_fields(content_type, text).into_iter().flatten().filter(|it| is_token_name(&it.0))
-            {
+            for (name, value) in form_fields(content_type, text).into_iter().flatten() {
                 mask.learn_stored(&name, &value);
             }
             json!({ "mimeType": content_type, "text": text })

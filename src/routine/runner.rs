@@ -1,122 +1,44 @@
 //! Running a routine in a tab, and telling a failure that changed nothing from one that may have.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::rc::{Rc, Weak};
 use std::time::Duration;
 
+use jiff::Timestamp;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
 
 use super::rank::is_telemetry;
-use super::{Arguments, Routine, is_write};
+use super::setting::{Prepared, Setting};
+use super::{Arguments, is_write};
 use crate::browser::{
-    self, Browser, CallLog, Context, Emulation, Event, Fault, FaultKind, Handle, HostRules, Listener,
-    LoadState, Outcome, Page, Request,
+    self, Browser, CallLog, Event, Fault, FaultKind, Handle, HostRules, Listener, LoadState, Outcome, Page,
+    Request,
 };
-use crate::config::Hosts;
 use crate::error::{Error, Result};
 use crate::evidence::capture::Mask;
 use crate::ledger::ActionState;
-use crate::text::{is_web, shorten};
+use crate::text::shorten;
 
 /// A page gets at least this long to load, however short a routine's own time is.
 const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
-
-pub(crate) enum Window {
-    Launch {
-        headed: bool,
-    },
-    /// The address of a browser that the user started.
-    Connect(String),
-}
-
-impl Window {
-    pub(super) async fn open(&self, hosts: HostRules) -> Result<(Rc<Browser>, Rc<Context>)> {
-        let (browser, context) = match self {
-            Self::Connect(address) => {
-                let browser = Browser::connect(address).await?;
-                (browser.clone(), browser.own_context())
-            }
-            Self::Launch { headed } => {
-                let browser = Browser::launch(&browser::find()?, *headed).await?;
-                (browser.clone(), browser.new_context(hosts.clone(), Emulation::default()).await?)
-            }
-        };
-        context.set_hosts(hosts).await;
-        Ok((browser, context))
-    }
-}
-
-/// Where and how routines run.
-pub(crate) struct Setting {
-    pub(crate) window: Window,
-    pub(crate) base_url: Option<Url>,
-    pub(crate) secrets: BTreeMap<String, String>,
-    pub(crate) hosts: Hosts,
-    /// For one run.
-    pub(crate) timeout: Duration,
-    /// Runs first in a browser that diffproof starts.
-    pub(crate) sign_in: Option<Routine>,
-}
-
-/// A routine with all that it needs but its values.
-pub(super) struct Prepared {
-    pub(super) start: Url,
-    /// As the ledger knows it.
-    pub(super) site: String,
-    name: String,
-    functions: Vec<String>,
-    secrets: BTreeMap<String, String>,
-}
-
-impl Setting {
-    pub(super) fn prepare(&self, routine: &Routine, fallback: Option<&Url>) -> Result<Prepared> {
-        let header = &routine.header;
-        let own_site = || header.site.as_ref().and_then(|site| Url::parse(site).ok());
-        let base = self.base_url.clone().or(fallback.cloned()).or_else(own_site);
-        let start = Url::options().base_url(base.as_ref()).parse(&header.url).ok();
-        let start = start.filter(is_web).ok_or_else(|| {
-            Error::usage(format!("`{}` does not say which site it runs on", routine.name))
-                .hint("add --base-url, or `site:` to its header")
-        })?;
-        let is_relative = !header.url.starts_with('/') && Url::parse(&header.url).is_err();
-        let folder = base.filter(|_| is_relative).and_then(|base| base.join("./").ok());
-        let folder = folder.as_ref().map_or("", |folder| folder.path().trim_end_matches('/'));
-        let secret = |name: &String| match self.secrets.get(name) {
-            Some(value) => Ok((name.clone(), value.clone())),
-            None => Err(Error::usage(format!("`{}` needs the secret {name}", routine.name)).hint(format!(
-                "export it and add `--secret {name}`, or list it under `secrets:` in the map"
-            ))),
-        };
-        Ok(Prepared {
-            site: start.origin().ascii_serialization() + folder,
-            start,
-            name: routine.name.clone(),
-            functions: routine.functions(),
-            secrets: header.secrets.iter().map(secret).collect::<Result<_>>()?,
-        })
-    }
-
-    pub(super) fn prepare_sign_in(&self, then: &Prepared) -> Result<Option<(Prepared, Arguments)>> {
-        let wanted = self.sign_in.as_ref().filter(|_| matches!(self.window, Window::Launch { .. }));
-        let prepare =
-            |routine: &Routine| Ok((self.prepare(routine, Some(&then.start))?, routine.arguments(&[])?));
-        wanted.map(prepare).transpose()
-    }
-}
+/// How long a page may put off the write that a click leads to.
+const WRITE_PATIENCE: Duration = Duration::from_secs(10);
+const POLL: Duration = Duration::from_millis(5);
 
 /// What `runPart` says.
 #[derive(Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 struct Report {
     result: Value,
     failure: Option<String>,
     /// The routine, or the site through it, said that the task was not done.
     declined: bool,
     acted: bool,
+    /// Of the last action in this page, in milliseconds since 1970.
+    acted_at: i64,
     committed: bool,
 }
 
@@ -130,6 +52,8 @@ pub(super) struct Ending {
 #[derive(Default)]
 struct Traffic {
     writes: RefCell<Vec<Rc<Request>>>,
+    /// When the site was last written to.
+    written_at: Cell<Option<i64>>,
     documents: Cell<usize>,
 }
 
@@ -138,6 +62,9 @@ impl Listener for Traffic {
         match event {
             Event::Request(request) if is_write(&request.method) && !is_telemetry(&request.url) => {
                 self.writes.borrow_mut().push(Rc::clone(request));
+                if page.context.hosts().is_first_party(&request.url) {
+                    self.written_at.set(Some(Timestamp::now().as_millisecond()));
+                }
             }
             Event::Navigated { frame, new_document: true } if *frame == page.target_id => {
                 self.documents.set(self.documents.get() + 1);
@@ -270,7 +197,7 @@ impl Tab {
                 break;
             }
             while self.traffic.documents.get() == documents && self.page.is_open() {
-                tokio::time::sleep(Duration::from_millis(5)).await;
+                tokio::time::sleep(POLL).await;
             }
             let document = self.page.main_frame().wait_for(LoadState::Load).await?;
             if let Some(problem) = document.and_then(|request| http_error(&request)) {
@@ -282,6 +209,9 @@ impl Tab {
                 });
             }
         }
+        if routine.writes && report.failure.is_none() && !self.is_written_to_since(report.acted_at).await {
+            report.failure = Some("the page sent no write after the last action".to_owned());
+        }
         let is_under_way = |request: &Rc<Request>| request.status().is_none() && request.failure().is_none();
         let is_sending = self.traffic.writes.borrow().iter().any(is_under_way);
         if report.acted || is_sending {
@@ -291,7 +221,17 @@ impl Tab {
         Ok(report)
     }
 
+    async fn is_written_to_since(&self, moment: i64) -> bool {
+        let written = async {
+            while self.traffic.written_at.get() < Some(moment) {
+                tokio::time::sleep(POLL).await;
+            }
+        };
+        timeout(WRITE_PATIENCE, written).await.is_ok()
+    }
+
     pub(super) async fn run(&mut self, routine: &Prepared, values: &Arguments) -> Ending {
+        self.traffic.written_at.take();
         self.traffic.writes.take();
         let documents = self.traffic.documents.get();
         let input = json!({ "values": values, "secrets": routine.secrets }).to_string();

@@ -69,10 +69,15 @@ pub(super) fn record(args: Record, output: Output) -> Result<Exit> {
     let har = routine::record(&window, args.url.as_ref(), |url| {
         output.progress(&format!("Recording {}. Do the task once, then press Ctrl-C here.", printable(url)));
     })?;
-    file.write_all(&serde_json::to_vec_pretty(&har)?)?;
-    file.persist(&args.out).map_err(|error| error.error)?;
     let length = |list: &serde_json::Value| list.as_array().map_or(0, Vec::len);
     let (requests, events) = (length(&har["log"]["entries"]), length(&har["log"]["_diffproof"]["events"]));
+    if requests + events == 0 {
+        let url = har["log"]["_diffproof"]["url"].as_str().unwrap_or_default();
+        return Err(Error::usage(format!("nothing happened in the tab at {url}"))
+            .hint("if the task was done in another tab, name its URL, and work in the tab that opens"));
+    }
+    file.write_all(&serde_json::to_vec_pretty(&har)?)?;
+    file.persist(&args.out).map_err(|error| error.error)?;
     output.report(
         &json!({ "version": 1, "path": args.out, "requests": requests, "events": events }),
         || {

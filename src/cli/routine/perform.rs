@@ -175,6 +175,9 @@ pub(super) fn batch(args: &RunSheet, library: &Library, output: Output) -> Resul
     };
     let rehearsed = batch.rehearse(&sheet.rows)?;
     if args.dry_run {
+        if args.out.is_some() {
+            fs_err::write(results_path(args, &routine)?, results_csv(&routine, &rehearsed)?)?;
+        }
         show(&rehearsed, None, output)?;
         return Ok(Exit::Passed);
     }

@@ -8,6 +8,7 @@ import { roleOf } from '../../browser/injected/roles.js';
  * @typedef {object} Wanted
  * @property {string} [role] @property {string | RegExp} [name] @property {string | RegExp} [text]
  * @property {string | RegExp} [label] @property {string | RegExp} [placeholder] @property {string} [css]
+ * @property {boolean} [exact]
  */
 
 const CRITERIA = ['role', 'name', 'text', 'label', 'placeholder', 'css'];
@@ -30,11 +31,11 @@ function search({ role, name, text, label, placeholder, css }, exact) {
 
 /** @param {Wanted} wanted @returns {Element[]} the visible matches: the exact ones, if there are any */
 export function matchesOf(wanted) {
-  const keys = Object.keys(wanted ?? {});
+  const keys = Object.keys(wanted ?? {}).filter((key) => key !== 'exact');
   if (!keys.length || keys.some((key) => !CRITERIA.includes(key) || wanted[key] === undefined)) {
     throw new TypeError(`An element is found by ${CRITERIA.join(', ')}, and not by ${keys.join(', ') || 'nothing'}`);
   }
   forget();
   const exact = search(wanted, true);
-  return exact.length ? exact : search(wanted, false);
+  return exact.length || wanted.exact ? exact : search(wanted, false);
 }

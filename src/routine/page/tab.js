@@ -8,8 +8,8 @@ import { TOKEN_READERS } from './tokens.js';
 /** @typedef {Element | import('./find.js').Wanted} Target */
 
 const PATIENCE_MS = 5000;
-/** `acted`: it changed the page. `committed`: it did something that may have saved. */
-const doings = { acted: false, committed: false, pending: [] };
+/** `actedAt`: when it last changed the page. `committed`: it did something that may have saved. */
+const doings = { actedAt: 0, committed: false, pending: [] };
 
 /** @param {number} milliseconds @returns {Promise<void>} */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -41,7 +41,7 @@ async function usable(target) {
     return found[0] && !isDisabled(found[0]) && found[0];
   };
   const element = await waitFor(look, { what: `${spell(target)} to be there and enabled` });
-  doings.acted = true;
+  doings.actedAt = Date.now();
   element.scrollIntoView({ block: 'nearest' });
   element.focus();
   return element;
@@ -188,7 +188,7 @@ function judge(result) {
 /** @param {string} input JSON @param {boolean} isLast @param {Function} part @returns {Promise<string>} JSON */
 export async function runPart(input, isLast, part) {
   const { values, secrets } = JSON.parse(input);
-  Object.assign(doings, { acted: false, committed: false, pending: [] });
+  Object.assign(doings, { actedAt: 0, committed: false, pending: [] });
   const helpers = Object.entries({ click, type, press, select, check, request, requestJson });
   const tab = { find, waitFor, formData, formErrors, ...TOKEN_READERS };
   for (const [name, helper] of helpers) tab[name] = watched(helper);
@@ -202,5 +202,5 @@ export async function runPart(input, isLast, part) {
   } catch (error) {
     report = { failure: String(error?.message || error) };
   }
-  return JSON.stringify({ ...report, acted: doings.acted, committed: doings.committed });
+  return JSON.stringify({ ...report, acted: doings.actedAt > 0, actedAt: doings.actedAt, committed: doings.committed });
 }

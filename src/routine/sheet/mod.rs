@@ -1,13 +1,16 @@
-//! Sheets as people save them, as rows of values; and the sheet of results.
+//! Sheets as people save them, as rows of values.
 
 mod delimited;
+mod results;
 mod workbook;
 
 use std::path::Path;
 
-use super::params::{may_be_thousands, plain};
-use super::{Arguments, Routine, RowReport, Type};
-use crate::error::{Error, Kind, Result};
+pub(crate) use results::results_csv;
+
+use super::params::may_be_thousands;
+use super::{Arguments, Routine, Type};
+use crate::error::{Error, Result};
 use crate::text;
 
 const MAX_MEGABYTES: u64 = 32;
@@ -56,6 +59,16 @@ impl Grid {
         let named = |cells: &[String]| cells.iter().filter(|cell| param_for(routine, cell).is_some()).count();
         let scored = self.rows.iter().take(HEADER_DEPTH).map(|(_, cells)| named(cells)).zip(0..HEADER_DEPTH);
         scored.rev().max_by_key(|(named, _)| *named).filter(|(named, _)| *named > 0)
+    }
+
+    /// The last row, if it holds a word for a sum and no other words.
+    fn is_total(&self, number: usize) -> bool {
+        let Some((_, cells)) = self.rows.last().filter(|(last, _)| *last == number) else { return false };
+        let mut words = cells.iter().filter(|cell| cell.contains(char::is_alphabetic)).map(|cell| bare(cell));
+        let is_sum = |word: String| {
+            ["total", "totals", "grandtotal", "subtotal", "sum", "summe", "gesamt"].contains(&&*word)
+        };
+        words.next().is_some_and(is_sum) && words.next().is_none()
     }
 
     fn has_overlong_row(&self, header: usize) -> bool {
@@ -121,7 +134,10 @@ impl Sheet {
                 true => Err(Error::usage(
                     "it has more cells than the header: put quotes around a value with a separator",
                 )),
-                false => values(grid, *number, cells, &columns, routine),
+                false if grid.is_total(*number) => {
+                    Err(Error::usage("it looks like a total: delete it or, if it is data, move it up"))
+                }
+                false => values(grid, *number, &results::as_given(headings, cells), &columns, routine),
             };
             match read {
                 Ok(values) => rows.push(Row { number: *number, values }),
@@ -215,36 +231,6 @@ fn refuse_if_long(rows: usize) -> Result<()> {
     }
 }
 
-/// Text that a spreadsheet would take for a formula gets the apostrophe that keeps it text.
-fn inert(cell: String) -> String {
-    let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
-    if is_formula || cell.starts_with(['\t', '\r']) { format!("'{cell}") } else { cell }
-}
-
-/// CSV, with the byte-order mark that tells Excel that it is UTF-8.
-pub(crate) fn results_csv(routine: &Routine, reports: &[RowReport]) -> Result<Vec<u8>> {
-    let failed = |error: csv::Error| Error::caused_by(Kind::Io, &error);
-    let mut writer =
-        csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Always).from_writer(Vec::from("\u{feff}"));
-    let names = || routine.header.params.keys().map(String::as_str);
-    writer
-        .write_record(["row"].into_iter().chain(names()).chain(["outcome", "reason", "returned"]))
-        .map_err(failed)?;
-    for report in reports {
-        let values = names().map(|name| report.values.get(name).map(plain).unwrap_or_default());
-        let result = if report.result.is_null() { String::new() } else { plain(&report.result) };
-        let ending = [
-            report.status.name().to_owned(),
-            report.message.clone(),
-            text::shorten(&result, 10_000).into_owned(),
-        ];
-        writer
-            .write_record([report.row.to_string()].into_iter().chain(values).chain(ending).map(inert))
-            .map_err(failed)?;
-    }
-    writer.into_inner().map_err(|error| error.into_error().into())
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -288,6 +274,7 @@ mod tests {
             (b"zipCode,prise\n1,2\n", "no column is headed `price`"),
             (b"zipCode,price,Price\n1,2,3\n", "two columns"),
             (b"zipCode,price\n", "no rows"),
+            (b"zipCode,price\n1,2\nTotal:,2\n", "row 3: it looks like a total"),
         ] {
             let error = check(PARAMS, sheet).unwrap_err();
             assert!(format!("{error} {:?}", error.notes).contains(reason), "{error:?}");

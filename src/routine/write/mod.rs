@@ -8,12 +8,14 @@ use std::path::Path;
 use serde_json::Value;
 use url::{Position, Url};
 
-pub(super) use request::{form_fields, is_token_name};
+pub(super) use request::form_fields;
+use request::is_token_name;
 
 use super::har::{Deed, DomEvent, Exchange};
 use super::params::{Param, is_usable_name};
 use super::{Recording, Routine, is_write, rank};
 use crate::error::{Error, Result};
+use crate::text;
 
 /// Written code uses these itself, so a parameter may not hide them.
 const NAMES_IN_USE: [&str; 4] = ["response", "location", "document", "landed"];
@@ -98,6 +100,10 @@ struct Draft {
     page: Url,
     inputs: Inputs,
     code: String,
+    /// Whether a run must end in a write, where its code cannot see one.
+    writes: bool,
+    /// What every run repeats as it was recorded.
+    fixed: Vec<String>,
 }
 
 /// A string as JavaScript and YAML both read it.
@@ -179,11 +185,15 @@ pub(crate) fn write(recording: &Recording, path: &Path, wishes: &Wishes) -> Resu
             dom::draft(recording, events)
         }
     };
+    if !draft.fixed.is_empty() {
+        let fixed = text::some_of(&draft.fixed, 8);
+        notes.push(format!("Every run repeats {fixed} as recorded. Make a parameter of what should vary."));
+    }
     let source = render(&draft, &wishes.description)?;
     Ok(Written { routine: Routine::parse(path, &source)?, source, notes })
 }
 
-fn render(Draft { page, inputs, code }: &Draft, description: &str) -> Result<String> {
+fn render(Draft { page, inputs, code, writes, .. }: &Draft, description: &str) -> Result<String> {
     let (secrets, params): (Vec<&Input>, Vec<&Input>) = inputs.0.iter().partition(|input| input.is_secret);
     let mut page = page.clone();
     let query: Vec<_> = page.query_pairs().into_owned().collect();
@@ -196,6 +206,7 @@ fn render(Draft { page, inputs, code }: &Draft, description: &str) -> Result<Str
         literal(&page.origin().ascii_serialization()),
         literal(&page[Position::BeforePath..]),
     );
+    header += if *writes { "writes: true\n" } else { "" };
     if !secrets.is_empty() {
         header +=
             &format!("secrets: {}\n", Value::from_iter(secrets.iter().map(|input| input.name.as_str())));

@@ -27,7 +27,15 @@ static SIGNATURE_NAME: LazyLock<Regex> =
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(?-u)\{\{(?:cookie|field|header):([\w.-]+)\}\}").expect("a valid pattern"));
 
-pub(crate) fn is_token_name(name: &str) -> bool {
+/// The name and value of an id that a page makes for what it is about to create.
+static OWN_ID: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)^(_?id|uu?id|key|(client|request|temp)\w*)=[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
+        .expect("a valid pattern")
+});
+/// A time this close to the request's own is the page's "now".
+const NOW_MS: f64 = 60_000.0;
+
+pub(super) fn is_token_name(name: &str) -> bool {
     TOKEN_NAME.is_match(name)
 }
 
@@ -54,6 +62,8 @@ struct Writer {
     takes_every_field: bool,
     /// Why the request cannot be sent as it is written.
     obstacle: Option<String>,
+    sent_at: f64,
+    fixed: Vec<String>,
 }
 
 impl Writer {
@@ -105,6 +115,12 @@ impl Writer {
         if key.to_lowercase().contains("idempotency") {
             return "crypto.getRandomValues(new Uint32Array(4)).join('-')".to_owned();
         }
+        if OWN_ID.is_match(&format!("{key}={text}")) {
+            self.obstacle = Some(format!("the page may make `{key}` anew each time"));
+        }
+        if text.parse().is_ok_and(|time: jiff::Timestamp| self.is_now(time.as_millisecond() as f64)) {
+            return "new Date().toISOString()".to_owned();
+        }
         match PLACEHOLDER.captures(text) {
             _ if is_token_name(key) && text.len() >= 8 => format!("tab.getToken({})", literal(key)),
             Some(found) if found[0] == *text => format!("tab.getToken({})", literal(&found[1])),
@@ -113,16 +129,35 @@ impl Writer {
                 if found.is_some() || self.inputs.0.iter().any(holds_input) {
                     self.obstacle = Some(format!("the page builds `{key}` from other values"));
                 }
+                self.repeat(key, text);
                 literal(text)
             }
+        }
+    }
+
+    fn is_now(&self, milliseconds: f64) -> bool {
+        self.sent_at > NOW_MS && (milliseconds - self.sent_at).abs() < NOW_MS
+    }
+
+    fn repeat(&mut self, key: &str, value: &str) {
+        let name = format!("`{key}`");
+        if !value.is_empty() && !key.starts_with('_') && !self.fixed.contains(&name) {
+            self.fixed.push(name);
         }
     }
 
     fn json(&mut self, key: &str, value: &Value, depth: usize) -> String {
         match value {
             Value::String(text) => self.text(key, text, depth),
+            Value::Number(number) if number.as_f64().is_some_and(|time| self.is_now(time)) => {
+                "Date.now()".to_owned()
+            }
             Value::Number(number) => {
-                self.input_for(key, &number.to_string(), Type::Number).unwrap_or_else(|| number.to_string())
+                let number = number.to_string();
+                self.input_for(key, &number, Type::Number).unwrap_or_else(|| {
+                    self.repeat(key, &number);
+                    number
+                })
             }
             Value::Array(items) => {
                 block("[]", items.iter().map(|item| self.json(key, item, depth + 1)).collect(), depth)
@@ -241,11 +276,20 @@ pub(super) fn draft(
     let page = before.last().map(|event| event.url.as_str()).or(exchange.header("referer"));
     let page = page.and_then(|url| Url::parse(url).ok()).unwrap_or_else(|| recording.site.clone());
     let inputs = Inputs::of(if is_chosen { before } else { events });
-    let mut writer = Writer { inputs, takes_every_field: events.is_empty(), obstacle: None };
+    let mut writer = Writer {
+        inputs,
+        takes_every_field: events.is_empty(),
+        obstacle: None,
+        sent_at: exchange.at,
+        fixed: Vec::new(),
+    };
     let body = exchange.has_body.then(|| format!("body: {}", writer.body(exchange)));
     writer.takes_every_field &= !exchange.has_body;
     let address = writer.address(&exchange.url, &page);
     writer.takes_every_field = false;
+    let mut fixed = std::mem::take(&mut writer.fixed);
+    let names_a_record = exchange.url.path().split('/').any(|segment| segment.parse::<u64>().is_ok());
+    fixed.extend(names_a_record.then(|| format!("the id in {}", exchange.url.path())));
     let headers: Vec<String> =
         exchange.headers.iter().filter_map(|(name, value)| writer.header(name, value)).collect();
 
@@ -267,7 +311,7 @@ pub(super) fn draft(
     let headers = (!headers.is_empty()).then(|| format!("headers: {}", block("{}", headers, 1)));
     let options = [Some(format!("method: {}", literal(&exchange.method))), headers, body];
     let arguments = format!("{address}, {}", block("{}", options.into_iter().flatten().collect(), 0));
-    Ok(Draft { code: ending(exchange, &arguments, &inputs), page, inputs })
+    Ok(Draft { code: ending(exchange, &arguments, &inputs), page, inputs, writes: false, fixed })
 }
 
 /// Success is an answer of the kind that the recording got.

@@ -39,6 +39,15 @@ const notesPage = () => `<meta name="csrf-token" content="${freshToken()}"><form
   };
 </script>`;
 
+/** Search, choose a result, and a moment later the page saves it, unless it is `lost`. */
+const FINDER = `<label>Title <input name="title"></label><ul></ul>
+<script>
+  const [field, list] = document.querySelectorAll('input, ul');
+  const save = (title) => fetch('/blob', { method: 'POST', body: new Blob(['note: ', title]) }).then(() => list.append('Saved'));
+  field.oninput = () => list.replaceChildren(...['Recorded note', 'Recorded', 'lost'].map((title) =>
+    Object.assign(document.createElement('button'), { textContent: title, onclick: () => title === 'lost' || setTimeout(save, 1500, title) })));
+</script>`;
+
 const WORKER = `onactivate = (event) => event.waitUntil(clients.claim());
 onfetch = (event) => {
   if (event.request.url.endsWith('/api/notes')) event.respondWith(fetch('/from-worker').then(() => fetch(event.request)));
@@ -58,6 +67,8 @@ const ROUTES = {
   'GET /notes': () => [200, notesPage()],
   'GET /worker.js': () => [200, WORKER, { 'content-type': 'text/javascript' }],
   'GET /form': () => [200, form()],
+  'GET /finder': () => [200, FINDER],
+  'POST /blob': (body) => json(201, { id: save(body.replace('note: ', '')) }),
   'GET /saved': () => [200, '<h1>Saved</h1>'],
   'GET /sign-in': () => [200, '<form method="post"><label>Password <input type="password" name="password"></label></form>'],
   'POST /bytes': () => [204, ''],

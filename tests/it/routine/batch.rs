@@ -36,6 +36,16 @@ fn only_rows_that_changed_nothing_are_tried_again() {
     batch(&["--repeat", "unknown"]).exits(1);
     assert_eq!(app.created(), ["007", "=1+1", "crash", "crash"]);
     batch(&["--out", "notes.csv"]).exits(2).says("would replace");
+
+    let skipped = |sheet| {
+        app.routine(&["batch", "add-note", sheet, "--dry-run", "--json"]).json()["counts"]["skipped"].take()
+    };
+    assert_eq!(skipped("results.csv"), 3);
+    app.repo.write(
+        "routines/add-note.js",
+        ADD_NOTE.replace("params:", "params:\n  pinned: { type: boolean, default: true }"),
+    );
+    assert_eq!(skipped("notes.csv"), 3);
 }
 
 #[test]

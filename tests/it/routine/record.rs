@@ -5,9 +5,13 @@ use crate::support::{BINARY, Ran, TestRepo, chromium, project};
 
 /// Records a note being added on `page`, and writes and gives the routine `task`.
 fn recorded(app: &App, page: &str) -> String {
+    recorded_with(app, page, "Save")
+}
+
+fn recorded_with(app: &App, page: &str, button: &str) -> String {
     let mut node = app.repo.program("node");
     node.arg(project("tests/it/routine/demonstrate.mjs")).arg(BINARY).arg(chromium());
-    Ran::of(node.arg(format!("{}{page}", app.url)).args(["task.har", "Title", "Recorded note", "Save"]))
+    Ran::of(node.arg(format!("{}{page}", app.url)).args(["task.har", "Title", "Recorded note", button]))
         .exits(0);
     app.repo.diffproof(["routine", "new", "task.har"]).exits(0);
     let (har, source) = (app.repo.read("task.har"), app.repo.read("routines/task.js"));
@@ -48,6 +52,35 @@ fn a_volatile_id_makes_it_click_instead() {
     let source = recorded(&app, "/form?doc_id=123");
     assert!(source.contains("tab.click(") && !source.contains("tab.request"), "{source}");
     replays(&app);
+}
+
+#[test]
+fn a_click_on_a_result_follows_the_row_and_must_lead_to_its_write() {
+    let app = App::start();
+    recorded_with(&app, "/finder", "Recorded note");
+    assert!(app.repo.read("task.har").contains("note: Recorded note"));
+    app.repo.write("notes.csv", "title\nRecorded\nlost\n");
+    app.routine(&["batch", "task", "notes.csv"]).exits(3).says("1 done, 1 unknown").says("sent no write");
+    assert_eq!(app.created(), ["Recorded note", "Recorded"]);
+}
+
+#[test]
+fn what_the_page_makes_anew_is_not_repeated() {
+    let har = |body: &str| {
+        let typed = json!({ "kind": "type", "at": 0, "url": "https://app.example/", "document": 1, "field": "title",
+                            "label": "Title", "target": { "label": "Title" }, "value": "Tea" });
+        let request =
+            json!({ "method": "POST", "url": "https://app.example/lists/7", "postData": { "text": body } });
+        let entry = json!({ "startedDateTime": "2024-05-01T10:00:00Z", "request": request, "response": { "status": 201 } });
+        json!({ "log": { "entries": [entry], "_diffproof": { "events": [typed] } } }).to_string()
+    };
+    let repo = TestRepo::with(&[
+        ("timed.har", &har(r#"{"title":"Tea","at":"2024-05-01T09:59:59.500Z","owner":3}"#)),
+        ("keyed.har", &har(r#"{"title":"Tea","id":"94cfaebd-e727-4ce9-91f5-af6847d61840"}"#)),
+    ]);
+    repo.diffproof(["routine", "new", "timed.har"]).exits(0).says("repeats `owner`, the id in /lists/7");
+    assert!(repo.read("routines/timed.js").contains("at: new Date().toISOString()"));
+    repo.diffproof(["routine", "new", "keyed.har"]).exits(0).says("may make `id` anew");
 }
 
 #[test]
