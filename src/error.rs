@@ -102,7 +102,15 @@ impl std::error::Error for Error {}
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::caused_by(Kind::Io, &error)
+        use std::io::ErrorKind::{FileTooLarge, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
+        let explained = Self::caused_by(Kind::Io, &error);
+        match error.kind() {
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                explained.hint("free some disk space, then run the command again")
+            }
+            ReadOnlyFilesystem => explained.hint("name a folder that you can write to"),
+            _ => explained,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Kind, Result};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Home {
@@ -38,6 +38,11 @@ impl Home {
         create(self.data.join(name))
     }
 
+    /// A file for commands to take turns on. The system frees a killed one's lock.
+    pub(crate) fn lock_file(&self, name: &str) -> Result<std::fs::File> {
+        Ok(fs_err::File::create(self.data_dir("locks")?.join(name)).map_err(unwritable)?.into_file())
+    }
+
     /// A folder of the cache, created if need be.
     pub(crate) fn cache_dir(&self, name: &str) -> Result<PathBuf> {
         create(self.cache.join(name))
@@ -45,7 +50,10 @@ impl Home {
 }
 
 fn create(dir: PathBuf) -> Result<PathBuf> {
-    fs_err::create_dir_all(&dir)
-        .map_err(|error| Error::from(error).hint("set DIFFPROOF_HOME to a folder that you can write to"))?;
+    fs_err::create_dir_all(&dir).map_err(unwritable)?;
     Ok(dir)
+}
+
+fn unwritable(error: std::io::Error) -> Error {
+    Error::caused_by(Kind::Io, &error).hint("set DIFFPROOF_HOME to a folder that you can write to")
 }

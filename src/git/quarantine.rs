@@ -16,7 +16,7 @@ impl Quarantine {
     /// come from an empty store that borrows from both folders.
     pub(crate) fn open() -> Result<Self> {
         let store = tempfile::tempdir()?;
-        let repo = Repo::discover_and(|shared| {
+        let repo = Repo::discover_and(&std::env::current_dir()?, |shared| {
             let own = fs_err::canonicalize(shared.objects.path())?;
             let pushed = std::env::var_os("GIT_OBJECT_DIRECTORY").map(fs_err::canonicalize).transpose()?;
             let folders = [&own].into_iter().chain(pushed.iter().filter(|pushed| **pushed != own));

@@ -1,11 +1,13 @@
 //! Finding the repository, and naming its revisions.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::objects::Objects;
 use super::reftable::Reftable;
-use super::{CommitId, Snapshot, worktree};
+use super::snapshot::Listing;
+use super::{CommitId, Mode, Snapshot, worktree};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -29,16 +31,21 @@ impl Repo {
 
     /// The repository around the current folder, or the one that `GIT_DIR` names.
     pub(crate) fn discover() -> Result<Self> {
-        Self::discover_and(|_| Ok(()))
+        Self::around(&std::env::current_dir()?)
     }
 
-    /// As `discover`, with a chance to change where objects are read from.
+    /// As `discover`, from another folder.
+    pub(crate) fn around(dir: &Path) -> Result<Self> {
+        Self::discover_and(&fs_err::canonicalize(dir)?, |_| Ok(()))
+    }
+
+    /// As `around`, with a chance to change where objects are read from.
     pub(super) fn discover_and(
+        here: &Path,
         adjust: impl FnOnce(&mut gix::ThreadSafeRepository) -> Result<()>,
     ) -> Result<Self> {
-        let here = std::env::current_dir()?;
         let mut shared =
-            gix::ThreadSafeRepository::discover_with_environment_overrides(&here).map_err(|error| {
+            gix::ThreadSafeRepository::discover_with_environment_overrides(here).map_err(|error| {
                 Error::git(format!("{} is not in a git repository that can be read", here.display()))
                     .note(error.to_string())
                     .hint("change to your project's folder, or run `git init`")
@@ -187,6 +194,23 @@ impl Repo {
         let tree =
             self.objects.with(|repo| -> Result<_> { Ok(repo.find_commit(commit)?.tree_id()?.detach()) })?;
         Snapshot::of_tree(self.objects.clone(), tree, Some(commit))
+    }
+
+    /// Only these paths of a commit, without listing the rest.
+    pub(crate) fn excerpt(&self, commit: CommitId, paths: &BTreeSet<&str>) -> Result<Snapshot> {
+        let mut listing = Listing::default();
+        self.objects.with(|repo| -> Result<()> {
+            let tree = repo.find_commit(commit)?.tree()?;
+            for path in paths {
+                if let Some(entry) = tree.lookup_entry(path.split('/'))?
+                    && let Some(mode) = Mode::of(entry.mode().kind())
+                {
+                    listing.add((*path).into(), entry.object_id(), mode);
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Snapshot::new(self.objects.clone(), listing, Some(commit)))
     }
 
     /// The files that git does not ignore, as they are on disk.

@@ -28,6 +28,19 @@ pub(crate) enum Mode {
     Submodule,
 }
 
+impl Mode {
+    /// None for a folder.
+    pub(super) fn of(kind: EntryKind) -> Option<Self> {
+        match kind {
+            EntryKind::Tree => None,
+            EntryKind::Blob => Some(Self::File),
+            EntryKind::BlobExecutable => Some(Self::Executable),
+            EntryKind::Link => Some(Self::Symlink),
+            EntryKind::Commit => Some(Self::Submodule),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct File {
     /// From the repository's root, with `/`. Bytes that are not UTF-8 are written as `\xNN`.
@@ -86,17 +99,10 @@ impl Listing {
                         "tree {root} is past the limits of {MAX_FILES} files and {MAX_PATH_BYTES} bytes in a path"
                     )));
                 }
-                let mode = match entry.mode.kind() {
-                    EntryKind::Tree => {
-                        pending.push(([path.as_slice(), b"/"].concat().into(), entry.oid.to_owned()));
-                        continue;
-                    }
-                    EntryKind::Blob => Mode::File,
-                    EntryKind::BlobExecutable => Mode::Executable,
-                    EntryKind::Link => Mode::Symlink,
-                    EntryKind::Commit => Mode::Submodule,
-                };
-                self.add(path.as_ref(), entry.oid.to_owned(), mode);
+                match Mode::of(entry.mode.kind()) {
+                    Some(mode) => self.add(path.as_ref(), entry.oid.to_owned(), mode),
+                    None => pending.push(([path.as_slice(), b"/"].concat().into(), entry.oid.to_owned())),
+                }
             }
         }
         Ok(())

@@ -36,7 +36,7 @@ impl Ledger {
         actor: &Actor,
         digests: &[String],
     ) -> Result<Vec<Option<(ActionState, String)>>> {
-        self.with(|connection| {
+        self.with_sound("actions", |connection| {
             let transaction = connection.transaction()?;
             let mut query = transaction.prepare(
                 "SELECT json_quote(state), at FROM actions

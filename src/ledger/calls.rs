@@ -48,11 +48,11 @@ impl Ledger {
         arguments: &Value,
     ) -> Result<i64> {
         self.with(|connection| {
-            connection.query_row(
-                "INSERT INTO calls (at, repo, branch, client, tool, arguments) VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+            connection.execute(
+                "INSERT INTO calls (at, repo, branch, client, tool, arguments) VALUES (?, ?, ?, ?, ?, ?)",
                 params![now(), place.repo, place.branch, client, tool, arguments.to_string()],
-                |row| row.get(0),
-            )
+            )?;
+            Ok(connection.last_insert_rowid())
         })
     }
 

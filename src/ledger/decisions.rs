@@ -2,13 +2,14 @@
 
 use rusqlite::{OptionalExtension, Row, params};
 
-use super::{Ledger, Place, now, parse};
+use super::{Ledger, Place, damage, now, parse};
 use crate::error::Result;
 use crate::evidence::Signoff;
 
 /// A repository's older decisions still count for their own digests.
 const MAX_RECENT: u32 = 100;
-const COLUMNS: &str = "digest, repo, branch, person, reason, at, subject";
+const TABLE: &str = "decisions";
+const COLUMNS: &str = "digest, repo, branch, person, reason, at, subject, checksum";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DecisionKind {
@@ -57,35 +58,25 @@ impl Decision {
     }
 
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        Ok(Self {
-            signoff: Signoff {
-                digest: row.get(0)?,
-                person: row.get(3)?,
-                reason: row.get(4)?,
-                at: row.get(5)?,
-            },
-            place: Place { repo: row.get(1)?, branch: row.get(2)? },
-            subject: parse(&row.get::<_, String>(6)?)?,
-        })
+        let signoff =
+            Signoff { digest: row.get(0)?, person: row.get(3)?, reason: row.get(4)?, at: row.get(5)? };
+        let (place, subject) = (Place { repo: row.get(1)?, branch: row.get(2)? }, row.get::<_, String>(6)?);
+        let Signoff { digest, person, reason, at } = &signoff;
+        let values = (digest, &place.repo, &place.branch, person, reason, at, &subject);
+        damage::verify(&row.get::<_, String>(7)?, &values)?;
+        Ok(Self { signoff, place, subject: parse(&subject)? })
     }
 }
 
 impl Ledger {
     pub(crate) fn decide(&self, kind: DecisionKind, decision: &Decision) -> Result<()> {
         let Decision { signoff: Signoff { digest, person, reason, at }, place, subject } = decision;
-        self.with(|connection| {
+        let (Place { repo, branch }, subject) = (place, subject.to_string());
+        let checksum = crate::digest::of(&(digest, repo, branch, person, reason, at, &subject));
+        self.with_sound(TABLE, |connection| {
             connection.execute(
-                &format!("INSERT INTO decisions (kind, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)"),
-                params![
-                    kind.verb(),
-                    digest,
-                    place.repo,
-                    place.branch,
-                    person,
-                    reason,
-                    at,
-                    subject.to_string()
-                ],
+                &format!("INSERT INTO decisions (kind, {COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"),
+                params![kind.verb(), digest, repo, branch, person, reason, at, subject, checksum],
             )
         })
         .map(drop)
@@ -93,7 +84,7 @@ impl Ledger {
 
     /// Revokes the decisions whose digests start with `prefix`, and gives their number.
     pub(crate) fn revoke(&self, kind: DecisionKind, prefix: &str) -> Result<usize> {
-        self.with(|connection| {
+        self.with_sound(TABLE, |connection| {
             connection.execute(
                 "UPDATE decisions SET revoked_at = ? WHERE kind = ? AND instr(digest, ?) = 1 AND revoked_at IS NULL",
                 params![now(), kind.verb(), prefix],
@@ -106,7 +97,7 @@ impl Ledger {
         let query = format!(
             "SELECT {COLUMNS} FROM decisions WHERE kind = ? AND digest = ? AND revoked_at IS NULL ORDER BY id DESC"
         );
-        self.with(|connection| {
+        self.with_sound(TABLE, |connection| {
             connection.query_row(&query, [kind.verb(), digest], Decision::from_row).optional()
         })
     }
@@ -116,7 +107,7 @@ impl Ledger {
         let query = format!(
             "SELECT {COLUMNS} FROM decisions WHERE kind = ? AND repo = ? AND revoked_at IS NULL ORDER BY id DESC LIMIT ?"
         );
-        self.with(|connection| {
+        self.with_sound(TABLE, |connection| {
             connection
                 .prepare(&query)?
                 .query_map(params![kind.verb(), repo, MAX_RECENT], Decision::from_row)?

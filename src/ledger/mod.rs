@@ -3,11 +3,13 @@
 mod actions;
 mod calls;
 mod catalogue;
+mod damage;
 mod decisions;
 mod pruning;
 mod reviews;
 mod runs;
 
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -38,34 +40,58 @@ pub(crate) struct Place {
 pub(crate) struct Ledger {
     path: PathBuf,
     connection: Mutex<Connection>,
+    sound_tables: Mutex<Vec<&'static str>>,
 }
 
 impl Ledger {
     /// Creates the ledger if there is none.
     pub(crate) fn open(home: &Home) -> Result<Self> {
-        let path = home.data_dir("")?.join(FILE);
-        Self::prepare(Connection::open(&path), path)
+        let path = home.data.join(FILE);
+        if !path.exists() {
+            create(home, &path)?;
+        }
+        Self::at(path)
     }
 
     /// For commands that record nothing: a missing ledger reads as an empty one.
     pub(crate) fn read(home: &Home) -> Result<Self> {
         let path = home.data.join(FILE);
-        Self::prepare(
-            if path.exists() { Connection::open(&path) } else { Connection::open_in_memory() },
-            path,
-        )
+        match fs_err::metadata(&path) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+                Self::blank(Connection::open_in_memory(), path)
+            }
+            _ => Self::at(path),
+        }
     }
 
-    fn prepare(connection: rusqlite::Result<Connection>, path: PathBuf) -> Result<Self> {
+    fn new(connection: rusqlite::Result<Connection>, path: PathBuf) -> Result<Self> {
         let connection = Mutex::new(connection.map_err(|error| explain(&path, &error))?);
-        let ledger = Self { path, connection };
-        let version = ledger.with(migrate)?;
-        if version > MIGRATIONS.len() {
-            let (path, known) = (ledger.path.display(), MIGRATIONS.len());
-            let message = format!(
-                "the ledger {path} is in format version {version}, and this diffproof reads version {known}"
-            );
-            return Err(Error::new(Kind::Ledger, message).hint("install a newer diffproof"));
+        let ledger = Self { path, connection, sound_tables: Mutex::default() };
+        ledger.with(|connection| connection.busy_timeout(Duration::from_secs(30)))?;
+        Ok(ledger)
+    }
+
+    fn blank(connection: rusqlite::Result<Connection>, path: PathBuf) -> Result<Self> {
+        let ledger = Self::new(connection, path)?;
+        ledger.with(migrate)?;
+        Ok(ledger)
+    }
+
+    fn at(path: PathBuf) -> Result<Self> {
+        let ledger = Self::new(Connection::open(&path), path)?;
+        let known = MIGRATIONS.len();
+        match ledger.with(|connection| version_of(connection))? {
+            // To SQLite an emptied file is a new database.
+            0 => return Err(explain(&ledger.path, &damage::found("it is empty"))),
+            version if version > known => {
+                let message = format!(
+                    "the ledger {} is in format version {version}, and this diffproof reads version {known}",
+                    ledger.path.display()
+                );
+                return Err(Error::new(Kind::Ledger, message).hint("install a newer diffproof"));
+            }
+            version if version < known => ledger.with(migrate)?,
+            _ => {}
         }
         Ok(ledger)
     }
@@ -76,25 +102,36 @@ impl Ledger {
     }
 }
 
-/// Gives the version that the ledger had.
-fn migrate(connection: &mut Connection) -> rusqlite::Result<usize> {
-    let version_of = |connection: &Connection| {
-        connection
-            .pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0))
-            .map(|version| version as usize)
-    };
-    connection.busy_timeout(Duration::from_secs(30))?;
-    let version = version_of(connection)?;
-    if version < MIGRATIONS.len() {
-        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        // Another command may have migrated it while this one waited.
-        for (done, migration) in MIGRATIONS.iter().enumerate().skip(version_of(&transaction)?) {
-            transaction.execute_batch(migration)?;
-            transaction.pragma_update(None, "user_version", done as u32 + 1)?;
-        }
-        transaction.commit()?;
+/// The ledger gets its name only once it is whole, so one without tables is a damaged one.
+fn create(home: &Home, path: &Path) -> Result<()> {
+    let turn = home.lock_file("ledger")?;
+    turn.lock()?;
+    if path.exists() {
+        return Ok(());
     }
-    Ok(version)
+    let draft = path.with_extension("new");
+    // SQLite would play an earlier file's journal back into this one.
+    for stale in ["new", "new-journal", "sqlite-journal"].map(|extension| path.with_extension(extension)) {
+        if stale.exists() {
+            fs_err::remove_file(stale)?;
+        }
+    }
+    drop(Ledger::blank(Connection::open(&draft), path.to_owned())?);
+    Ok(fs_err::rename(draft, path)?)
+}
+
+fn version_of(connection: &Connection) -> rusqlite::Result<usize> {
+    connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0)).map(|it| it as usize)
+}
+
+fn migrate(connection: &mut Connection) -> rusqlite::Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    // Another command may have migrated it while this one waited.
+    for (done, migration) in MIGRATIONS.iter().enumerate().skip(version_of(&transaction)?) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", done as u32 + 1)?;
+    }
+    transaction.commit()
 }
 
 fn explain(path: &Path, error: &rusqlite::Error) -> Error {
@@ -111,15 +148,20 @@ fn explain(path: &Path, error: &rusqlite::Error) -> Error {
         _ => {
             let path = path.to_string_lossy();
             let word = text::shell_word(&path);
-            explained.hint(format!(
+            explained.note("a new ledger knows of no decision, run or row of a batch").hint(format!(
                 "restore it, or set it aside with `mv {word} {word}.damaged` and approve again"
             ))
         }
     }
 }
 
-fn now() -> String {
-    jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+/// A time as the ledger and the results hold it: in UTC, to the second.
+pub(crate) fn timestamp(time: jiff::Timestamp) -> String {
+    time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string()
+}
+
+pub(crate) fn now() -> String {
+    timestamp(jiff::Timestamp::now())
 }
 
 /// A column that holds JSON.

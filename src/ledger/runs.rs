@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use rusqlite::params;
+use rusqlite::{Connection, params};
 
-use super::{Ledger, Place, now, parse};
+use super::{Ledger, Place, damage, now, parse};
+use crate::digest;
 use crate::error::Result;
 use crate::evidence::WorkflowResult;
 
@@ -40,23 +41,36 @@ impl Ledger {
     pub(crate) fn begin_run(&self, key: &RunKey, place: &Place, dir: &Path) -> Result<i64> {
         let base_url = key.base_url.as_deref().unwrap_or_default();
         self.with(|connection| {
-            connection.query_row(
-                "INSERT INTO runs (digest, tree, base_url, repo, branch, dir, at) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id",
-                params![key.digest, key.tree, base_url, place.repo, place.branch, dir.to_string_lossy(), now()],
-                |row| row.get(0),
-            )
+            connection.execute(
+                "INSERT INTO runs (digest, tree, base_url, repo, branch, dir, at, void, outcomes)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, 0, 0)",
+                params![
+                    key.digest,
+                    key.tree,
+                    base_url,
+                    place.repo,
+                    place.branch,
+                    dir.to_string_lossy(),
+                    now()
+                ],
+            )?;
+            Ok(connection.last_insert_rowid())
         })
     }
 
     pub(crate) fn note_outcome(&self, run: i64, outcome: &Outcome) -> Result<()> {
         let result = outcome.result.as_ref().map(serde_json::to_string).transpose()?;
+        let checksum = digest::of(&(run, &outcome.workflow, outcome.settled, &result));
         self.with(|connection| {
-            connection.execute(
-                "INSERT OR REPLACE INTO outcomes (run, workflow, settled, result) VALUES (?, ?, ?, ?)",
-                params![run, outcome.workflow, outcome.settled, result],
-            )
+            let transaction = connection.transaction()?;
+            transaction.execute(
+                "INSERT OR REPLACE INTO outcomes (run, workflow, settled, result, checksum) VALUES (?, ?, ?, ?, ?)",
+                params![run, outcome.workflow, outcome.settled, result, checksum],
+            )?;
+            let count = "UPDATE runs SET outcomes = (SELECT count(*) FROM outcomes WHERE run = ?1) WHERE id = ?1";
+            transaction.execute(count, [run])?;
+            transaction.commit()
         })
-        .map(drop)
     }
 
     pub(crate) fn void_run(&self, run: i64) -> Result<()> {
@@ -72,19 +86,34 @@ impl Ledger {
 
     /// Oldest first.
     pub(crate) fn runs(&self, key: &RunKey) -> Result<Vec<Run>> {
-        self.with(|connection| {
+        let query = "SELECT id, dir, seal, void, outcomes FROM runs
+                     WHERE digest = ? AND tree = ? AND base_url = ? ORDER BY id";
+        let key = [&key.digest, &key.tree, key.base_url.as_deref().unwrap_or_default()];
+        self.with_sound("runs", |connection| {
             let transaction = connection.transaction()?;
-            let mut outcomes = transaction.prepare("SELECT workflow, settled, result FROM outcomes WHERE run = ?")?;
-            let mut runs = transaction.prepare("SELECT id, dir, seal, void FROM runs WHERE digest = ? AND tree = ? AND base_url = ? ORDER BY id")?;
-            runs.query_map([&key.digest, &key.tree, key.base_url.as_deref().unwrap_or_default()], |run| {
-                let outcomes = outcomes.query_map([run.get::<_, i64>(0)?], |row| {
-                    let result = row.get::<_, Option<String>>(2)?.as_deref().map(parse).transpose()?;
-                    Ok(Outcome { workflow: row.get(0)?, settled: row.get(1)?, result })
-                })?;
-                let outcomes = outcomes.collect::<rusqlite::Result<_>>()?;
-                Ok(Run { dir: run.get::<_, String>(1)?.into(), seal: run.get(2)?, void: run.get(3)?, outcomes })
+            let mut runs = transaction.prepare(query)?;
+            runs.query_map(key, |run| {
+                let outcomes = outcomes_of(&transaction, run.get(0)?)?;
+                if outcomes.len() as i64 != run.get::<_, i64>(4)? {
+                    return Err(damage::found("a run has lost an outcome"));
+                }
+                let dir = run.get::<_, String>(1)?.into();
+                Ok(Run { dir, seal: run.get(2)?, void: run.get(3)?, outcomes })
             })?
             .collect()
         })
     }
+}
+
+fn outcomes_of(connection: &Connection, run: i64) -> rusqlite::Result<Vec<Outcome>> {
+    let mut query =
+        connection.prepare("SELECT workflow, settled, result, checksum FROM outcomes WHERE run = ?")?;
+    query
+        .query_map([run], |row| {
+            let (workflow, settled, result, checksum): (String, bool, Option<String>, String) =
+                row.try_into()?;
+            damage::verify(&checksum, &(run, &workflow, settled, &result))?;
+            Ok(Outcome { workflow, settled, result: result.as_deref().map(parse).transpose()? })
+        })?
+        .collect()
 }

@@ -1,3 +1,5 @@
+-- An index repeats each short column that a verdict reads, so that damage to either copy shows. Long ones have a checksum.
+
 -- What a person approved, unlocked or waived. A revoked decision keeps its row.
 CREATE TABLE decisions (
     id INTEGER PRIMARY KEY,
@@ -10,9 +12,10 @@ CREATE TABLE decisions (
     at TEXT NOT NULL,
     revoked_at TEXT,
     -- JSON: the plan's subject, or the checkpoint of the tests.
-    subject TEXT NOT NULL
+    subject TEXT NOT NULL,
+    checksum TEXT NOT NULL
 );
-CREATE INDEX decisions_by_digest ON decisions (digest);
+CREATE INDEX decisions_by_digest ON decisions (digest, kind, repo, revoked_at);
 
 -- One recording of one plan, on one tree.
 CREATE TABLE runs (
@@ -28,9 +31,11 @@ CREATE TABLE runs (
     -- The digest of results.json, once the run has ended.
     seal TEXT,
     -- The tree changed under it.
-    void INTEGER NOT NULL DEFAULT 0
+    void INTEGER NOT NULL,
+    -- How many rows of `outcomes` it has.
+    outcomes INTEGER NOT NULL
 );
-CREATE INDEX runs_by_content ON runs (digest, tree);
+CREATE INDEX runs_by_content ON runs (digest, tree, base_url, dir, seal, void, outcomes);
 
 -- Written before a workflow starts, so that a killed run shows what it was doing.
 CREATE TABLE outcomes (
@@ -39,6 +44,7 @@ CREATE TABLE outcomes (
     settled INTEGER NOT NULL,
     -- JSON, once there has been an attempt.
     result TEXT,
+    checksum TEXT NOT NULL,
     PRIMARY KEY (run, workflow)
 );
 
@@ -99,4 +105,4 @@ CREATE TABLE actions (
     state TEXT NOT NULL,
     at TEXT NOT NULL
 );
-CREATE INDEX actions_by_values ON actions (site, arguments);
+CREATE INDEX actions_by_values ON actions (site, arguments, routine, code, state);

@@ -91,7 +91,7 @@ impl Checkpoint {
         Self { files: touched.iter().map(accepted).collect(), findings }
     }
 
-    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &str> {
         self.files.keys().map(String::as_str)
     }
 

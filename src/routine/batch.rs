@@ -163,11 +163,10 @@ impl Batch<'_> {
         Ok((reports, ran.err()))
     }
 
-    /// Batches that the ledger takes for one routine run one after the other. The system frees a killed one's locks.
+    /// Batches that the ledger takes for one routine run one after the other.
     fn take_turn(&self, home: &Home, actor: &Actor) -> Result<Vec<std::fs::File>> {
-        let folder = home.data_dir("batches")?;
         let lock = |key: (&str, &String)| -> Result<std::fs::File> {
-            let file = std::fs::File::create(folder.join(digest::of(&(key, &actor.site)) + ".lock"))?;
+            let file = home.lock_file(&digest::of(&(key, &actor.site)))?;
             let mut has_said = false;
             while let Err(error) = file.try_lock() {
                 if let std::fs::TryLockError::Error(error) = error {

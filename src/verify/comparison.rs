@@ -1,6 +1,6 @@
 //! Two revisions, their diff, and the rules that judge it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::config::Settings;
 use crate::error::Result;
@@ -30,7 +30,12 @@ pub(crate) struct Comparison {
 impl Comparison {
     /// As `--base` and `--head` name them, in the repository around the current folder.
     pub(crate) fn open(base: Option<&str>, head: Option<&str>) -> Result<Self> {
-        let repo = Repo::discover()?;
+        Self::open_in(&std::env::current_dir()?, base, head)
+    }
+
+    /// As `open`, in the repository around `dir`.
+    pub(crate) fn open_in(dir: &Path, base: Option<&str>, head: Option<&str>) -> Result<Self> {
+        let repo = Repo::around(dir)?;
         let flag = |name, value: Option<&str>| {
             value.map(|value| format!(" --{name} {}", shell_word(value))).unwrap_or_default()
         };

@@ -1,5 +1,7 @@
 //! What the ledger says that people decided about a case.
 
+use std::collections::BTreeSet;
+
 use super::{Case, Comparison};
 use crate::error::Result;
 use crate::gate::Consent;
@@ -21,12 +23,12 @@ impl Comparison {
         self.branch.is_some() && decision.place == self.place()
     }
 
-    /// The head's latest commits since the merge base, by first parents.
-    fn own_commits(&self) -> Result<Vec<Snapshot>> {
+    /// These paths in the head's latest commits since the merge base, by first parents.
+    fn own_commits(&self, paths: &BTreeSet<&str>) -> Result<Vec<Snapshot>> {
         let newest = self.head.commit().or_else(|| self.repo.find("HEAD"));
         let commits = std::iter::successors(newest, |commit| self.repo.find(&format!("{commit}^")));
         let own = commits.take_while(|commit| Some(*commit) != self.base.commit()).take(MOST_COMMITS);
-        own.map(|commit| self.repo.snapshot(commit)).collect()
+        own.map(|commit| self.repo.excerpt(commit, paths)).collect()
     }
 
     /// The findings on tests and locked files, given the unlocks in the ledger.
@@ -44,8 +46,11 @@ impl Comparison {
             .map(unlock)
             .collect();
         // A checkpoint follows its commit to a renamed branch, a new one or a detached head.
-        if unlocks.iter().any(|unlock| !unlock.on_this_branch) {
-            let commits = self.own_commits()?;
+        let elsewhere = unlocks.iter().filter(|unlock| !unlock.on_this_branch);
+        let paths: BTreeSet<&str> =
+            elsewhere.filter_map(|unlock| unlock.checkpoint.as_ref()).flat_map(Checkpoint::paths).collect();
+        if !paths.is_empty() {
+            let commits = self.own_commits(&paths)?;
             for unlock in &mut unlocks {
                 let is_held =
                     |checkpoint: &Checkpoint| commits.iter().any(|commit| checkpoint.is_held_by(commit));

@@ -10,7 +10,7 @@ use super::{Case, Comparison};
 use crate::error::Result;
 use crate::evidence::{self, RESULTS_FILE, Results, WorkflowResult};
 use crate::gate::Consent;
-use crate::ledger::{Ledger, Outcome, Run, RunKey};
+use crate::ledger::{self, Ledger, Outcome, Run, RunKey};
 use crate::plan::Workflow;
 use crate::record::{Entry, Event, Progress, Recorded, Recording};
 use crate::text::{shell_word, some_of};
@@ -95,8 +95,7 @@ impl Case {
     /// Two runs of one plan and tree take turns, so that neither mistakes the other for one that was cut off.
     fn wait_for_turn(&self, key: &RunKey, progress: Progress) -> Result<std::fs::File> {
         // The digest's first byte: few enough files that they never need deleting.
-        let lock = fs_err::File::create(self.comparison.home.data_dir("locks")?.join(&digest::of(key)[..2]))?
-            .into_file();
+        let lock = self.comparison.home.lock_file(&digest::of(key)[..2])?;
         if lock.try_lock().is_err() {
             progress(Event::Doing("waiting for another `diffproof verify` to end".to_owned()));
             lock.lock()?;
@@ -122,8 +121,7 @@ impl Session<'_> {
             browser::find()?;
         }
         process::catch_interrupts();
-        let (began, started_at) =
-            (Instant::now(), jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string());
+        let (began, started_at) = (Instant::now(), ledger::now());
         let out = OutDir::prepare(case, self.options.out.as_deref())?;
         let run = self.begin(history, &workflows, &out)?;
         ledger.list(&out.path, self.options.out.is_none(), Some(&case.comparison.place()))?;

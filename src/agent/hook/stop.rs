@@ -2,7 +2,7 @@
 
 use super::Ruling;
 use super::payload::Payload;
-use crate::agent::{compare_in, root_of};
+use crate::agent::root_of;
 use crate::digest;
 use crate::error::Result;
 use crate::evidence::Verdict;
@@ -19,7 +19,7 @@ pub(super) fn rule(payload: &Payload, base: Option<&str>) -> Result<Ruling> {
     if repo.find("HEAD").is_none() {
         return Ok(Ruling::Allow);
     }
-    let case = Case::new(compare_in(root, base, None)?)?;
+    let case = Case::new(Comparison::open_in(root, base, None)?)?;
     let Comparison { home, settings, .. } = &case.comparison;
     let ledger = Ledger::read(home)?;
     let consent = case.consent(&ledger)?;

@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::tool::{Answer, Call, Kind, Param, Tool};
 use super::{dir_param, out_param};
-use crate::agent::compare_in;
 use crate::error::Result;
 use crate::evidence::{REPORT_FILE, Results, Verdict};
 use crate::ledger::{CallOutcome, Ledger};
@@ -66,7 +65,7 @@ pub(super) fn tools() -> Vec<Tool> {
 }
 
 fn compare(call: &Call) -> Result<Comparison> {
-    compare_in(&call.dir, call.text("base"), call.text("head"))
+    Comparison::open_in(&call.dir, call.text("base"), call.text("head"))
 }
 
 /// Every answer names the tree that it is about: the server may have been started in another than the agent's.

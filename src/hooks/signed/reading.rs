@@ -86,7 +86,7 @@ impl<'a> Statements<'a> {
             self.objections.insert(format!("{person} revoked the signed {}.", act.noun()));
             return Ok(None);
         }
-        let at = last.at.strftime("%Y-%m-%dT%H:%M:%SZ").to_string();
+        let at = crate::ledger::timestamp(last.at);
         Ok(Some(Signoff { digest: last.digest, person, reason: last.reason, at }))
     }
 
