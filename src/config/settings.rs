@@ -50,7 +50,8 @@ impl Settings {
         for (key, _) in proposed.iter().filter(|(_, differs)| *differs) {
             notes.push(format!("{key} is read from {base_name}: the one here counts once it is merged."));
         }
-        let agentignore = tip(AGENTIGNORE_FILE)?;
+        // Lines that end in CR alone would read as one, and lock nothing.
+        let agentignore = tip(AGENTIGNORE_FILE)?.map(|text| text.replace('\r', "\n"));
         Ok(Self {
             policy,
             policy_name,

@@ -54,6 +54,10 @@ impl Client {
             std::thread::sleep(POLL);
         }
         let log = fs_err::read(self.dir.join("log")).unwrap_or_default();
+        if log.is_empty() {
+            // On a full disk the daemon cannot say why it ended, and this write can.
+            fs_err::write(self.dir.join("log"), "\n")?;
+        }
         Err(Error::new(Kind::Io, "the daemon did not start")
             .note(text::decode(&log))
             .hint("run `diffproof stop`, and try again"))

@@ -18,7 +18,7 @@ impl Snapshot {
         if target.symlink_metadata().is_ok_and(|existing| !existing.is_dir()) {
             fs_err::remove_file(&target)?;
         }
-        let content = self.content(file)?;
+        let content = self.content_of_any_size(file)?;
         match file.mode {
             Mode::Submodule => fs_err::create_dir_all(&target)?,
             Mode::Symlink => crate::process::symlink(&content.to_path_lossy(), &target)?,

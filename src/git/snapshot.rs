@@ -1,6 +1,6 @@
 //! The files of one commit, or of the working tree at one moment.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gix::ObjectId;
@@ -16,6 +16,10 @@ use crate::{digest, text};
 /// Trees can name each other so that a few objects list billions of files.
 const MAX_FILES: usize = 2_000_000;
 const MAX_PATH_BYTES: usize = 4096;
+const MAX_READ_BYTES: u64 = 64 << 20;
+/// A pointer of Git LFS is never longer.
+pub(super) const MAX_LFS_POINTER_BYTES: u64 = 1024;
+pub(super) const LFS_POINTER_START: &[u8] = b"version https://git-lfs.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -146,7 +150,20 @@ impl Snapshot {
         &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
     }
 
+    /// Whether `content` would refuse it.
+    pub(crate) fn is_too_large(&self, file: &File) -> Result<bool> {
+        Ok(self.size(file)? > MAX_READ_BYTES)
+    }
+
     pub(crate) fn content(&self, file: &File) -> Result<Vec<u8>> {
+        if self.is_too_large(file)? {
+            let message = format!("{} is past the limit of 64 MiB for a file that is read", file.path);
+            return Err(Error::config(message).hint("split it, or keep it out of git"));
+        }
+        self.content_of_any_size(file)
+    }
+
+    pub(super) fn content_of_any_size(&self, file: &File) -> Result<Vec<u8>> {
         match self.listing.unstaged.get(&file.id) {
             _ if file.mode == Mode::Submodule => Ok(Vec::new()),
             Some(Unstaged::Bytes(bytes)) => Ok(bytes.clone()),
@@ -195,6 +212,16 @@ impl Snapshot {
             unstaged: self.listing.unstaged.clone(),
         };
         Self::new(self.objects.clone(), listing, self.commit)
+    }
+
+    /// Whether a checkout has the file at all.
+    pub(crate) fn is_in(&self, checkout: &Path, file: &File) -> bool {
+        checkout.join(self.raw_name(file).to_path_lossy()).symlink_metadata().is_ok()
+    }
+
+    pub(crate) fn is_lfs_pointer(&self, file: &File) -> bool {
+        self.size(file).is_ok_and(|size| size < MAX_LFS_POINTER_BYTES)
+            && self.content(file).is_ok_and(|content| content.starts_with(LFS_POINTER_START))
     }
 
     pub(super) fn raw_name<'a>(&'a self, file: &'a File) -> &'a BStr {

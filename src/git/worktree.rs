@@ -8,14 +8,12 @@ use gix::dir::entry::{Kind as DiskKind, Status};
 use gix::index::entry::{Flags, Mode as IndexMode, Stat, stat};
 use sha2::{Digest, Sha256};
 
-use super::snapshot::{Listing, Unstaged};
+use super::snapshot::{LFS_POINTER_START, Listing, MAX_LFS_POINTER_BYTES, Unstaged};
 use super::{BlobId, Mode, Repo, Snapshot, failed};
 use crate::error::Result;
 
 /// A larger file is hashed as a stream, as it is on disk.
 const MAX_HELD_BYTES: u64 = 32 << 20;
-/// A pointer of Git LFS is never longer.
-const MAX_LFS_POINTER_BYTES: u64 = 1024;
 
 /// Stricter than git, whatever its configuration: an edit that restores the modification time still shows.
 const EVERY_FIELD: stat::Options =
@@ -137,7 +135,7 @@ impl Reader<'_> {
             return Ok(false);
         }
         let pointer = self.repo.objects.read(staged)?;
-        if !pointer.starts_with(b"version https://git-lfs.") {
+        if !pointer.starts_with(LFS_POINTER_START) {
             return Ok(false);
         }
         let oid = hex::encode(Sha256::digest(fs_err::read(path)?));

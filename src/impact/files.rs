@@ -116,7 +116,12 @@ impl<'a> Files<'a> {
     }
 
     fn bytes(&self, file: FileId) -> Result<Vec<u8>> {
-        self.snapshot.content(&self.snapshot.files()[file])
+        let (language, file) = (self.language(file), &self.snapshot.files()[file]);
+        // A film or a data set imports nothing, so its id says all that matters.
+        if !language.can_import() && self.snapshot.is_too_large(file)? {
+            return Ok(file.id.to_string().into_bytes());
+        }
+        self.snapshot.content(file)
     }
 
     fn read<T>(&self, kind: Kind, file: FileId, reader: fn(&[u8], Language) -> T) -> T

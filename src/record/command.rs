@@ -54,10 +54,10 @@ pub(super) fn run(
         ));
         return Ok(attempt);
     }
-    fs_err::write(
-        dir.join("junit.xml"),
-        masked(&crate::text::decode(&fs_err::read(&results)?), &app.secrets),
-    )?;
+    if fs_err::metadata(&results)?.len() <= junit::MAX_BYTES {
+        let copy = masked(&crate::text::decode(&fs_err::read(&results)?), &app.secrets);
+        fs_err::write(dir.join("junit.xml"), copy)?;
+    }
     match junit::read(&results) {
         Ok(tests) => tests.iter().for_each(|test| add_test(&mut attempt, test, app)),
         Err(error) => attempt.failures.push(failure(FailureKind::NoEvidence, error.message)),

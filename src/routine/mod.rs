@@ -30,7 +30,9 @@ use crate::error::{Error, Result};
 
 fn read_up_to(path: &Path, megabytes: u64) -> Result<Vec<u8>> {
     let (mut bytes, limit) = (Vec::new(), megabytes << 20);
-    if fs_err::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
+    let file = fs_err::File::open(path)?;
+    // A pipe has no length until it is read.
+    if file.metadata()?.len() > limit || file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
         return Err(Error::usage(format!("{} is past the limit of {megabytes} MiB", path.display())));
     }
     Ok(bytes)

@@ -1,5 +1,6 @@
 //! The one sequence that the command line, the hooks and GitHub all call.
 
+mod absent;
 mod case;
 mod checkup;
 mod comparison;

@@ -7,8 +7,8 @@ use super::history::{History, Standing};
 use super::out_dir::OutDir;
 use super::selection::{self, Shard};
 use super::{Case, Comparison};
-use crate::error::Result;
-use crate::evidence::{self, RESULTS_FILE, Results, WorkflowResult};
+use crate::error::{Error, Kind, Result};
+use crate::evidence::{self, RESULTS_FILE, Results, Verdict, WorkflowResult};
 use crate::gate::Consent;
 use crate::ledger::{self, Ledger, Outcome, Run, RunKey};
 use crate::plan::Workflow;
@@ -120,6 +120,9 @@ impl Session<'_> {
         if workflows.iter().any(|workflow| workflow.command.is_none()) {
             browser::find()?;
         }
+        if !workflows.is_empty() && key.base_url.is_none() {
+            case.require_changes_on_disk()?;
+        }
         process::catch_interrupts();
         let (began, started_at) = (Instant::now(), ledger::now());
         let out = OutDir::prepare(case, self.options.out.as_deref())?;
@@ -128,7 +131,10 @@ impl Session<'_> {
         let recorded = if workflows.is_empty() {
             Recorded::default()
         } else {
-            self.run_workflows(run, workflows, &out)?
+            self.run_workflows(run, workflows, &out).map_err(|error| {
+                let missing = (error.kind == Kind::App).then(|| case.missing_from_export()).flatten();
+                missing.into_iter().fold(error, Error::note)
+            })?
         };
         if !recorded.changed_files.is_empty() {
             ledger.void_run(run)?;
@@ -147,6 +153,9 @@ impl Session<'_> {
             results.notes.push("If the app's own tools write such a file, list it under `generated:` in the map, or in .gitignore.".to_owned());
         }
         results.notes.extend(recorded.notes);
+        if results.verdict == Verdict::Fail {
+            results.notes.extend(case.missing_from_export());
+        }
         results.started_at = Some(started_at);
         results.duration_ms = began.elapsed().as_millis() as u64;
         results.out = Some(out.path.clone());

@@ -96,3 +96,30 @@ fn a_map_reads_the_same_however_it_was_saved() {
         assert_eq!(repo.plan_json()["digest"], digest);
     }
 }
+
+#[test]
+fn a_policy_and_an_agentignore_read_the_same_however_they_were_saved() {
+    let savings: [fn(&str) -> Vec<u8>; 5] = [
+        |text| text.into(),
+        |text| text.replace('\n', "\r").into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        |text| text.replace('\n', "  \n\n").trim_end().into(),
+    ];
+    let repo = site("After", &[(MAP, "policy: policy.yaml")]);
+    let digests = savings.map(|save| {
+        repo.write("policy.yaml", save("extends: strict\nenforce: false\n"));
+        repo.write(".agentignore", save("café/\n*.sql\n!free.sql\n"));
+        repo.git(["add", "policy.yaml", ".agentignore"]);
+        repo.git(["commit", "-qm", "Save the rules"]);
+        repo.git(["branch", "-f", "main"]);
+        for path in ["café/menu.txt", "locked.sql", "free.sql"] {
+            repo.write(path, "new");
+        }
+        let plan = repo.plan_json();
+        assert_eq!(each(&plan["locks"]["findings"], "path"), ["café/menu.txt", "locked.sql"]);
+        repo.diffproof(["status"]).exits(0).says("advisory");
+        plan["digest"].clone()
+    });
+    assert!(digests.iter().all(|digest| *digest == digests[0]), "{digests:?}");
+}

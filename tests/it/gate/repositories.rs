@@ -28,6 +28,58 @@ fn clone(repo: &TestRepo, dir: &str, flags: &[&str]) {
     .exits(0);
 }
 
+/// Passes only on the branch's own file, wherever that was checked out.
+const MAP_WITH_A_COMMAND: &str = "apps: [{ root: ., static: . }]
+workflows: [{ id: total, paths: [le serveur], command: grep -q two 'le serveur/reçu.rb' && cp good.xml out.xml, junit: out.xml }]
+";
+const RECEIPT: &str = "le serveur/reçu.rb";
+
+/// A branch of `repo`, which has no commits yet, that records without a browser.
+fn with_a_branch_to_record(repo: TestRepo) -> TestRepo {
+    repo.write(MAP, MAP_WITH_A_COMMAND);
+    repo.write("good.xml", "<testsuite><testcase name='total'/></testsuite>\n");
+    repo.write(RECEIPT, "one\n");
+    repo.commit("Start");
+    repo.git(["switch", "-qc", "work"]);
+    repo.write(RECEIPT, "two\n");
+    repo.commit("Change");
+    repo
+}
+
+#[test]
+fn one_approval_serves_every_kind_of_checkout_and_each_records() {
+    let repo = with_a_branch_to_record(TestRepo::empty());
+    repo.approve();
+    let tree = repo.diffproof(["status", "--json"]).exits(3).json()["tree"].clone();
+    repo.git(["switch", "-q", "main"]);
+    repo.git(["config", "uploadpack.allowFilter", "true"]);
+    clone(&repo, "un café", &[]);
+    clone(&repo, "crlf", &["--config=core.autocrlf=true"]);
+    clone(&repo, "reftable", &["--ref-format=reftable"]);
+    clone(&repo, "deep-enough", &["--depth=2", "--no-single-branch"]);
+    clone(&repo, "sparse", &["--sparse"]);
+    clone(&repo, "bare", &["--bare"]);
+    repo.git(["worktree", "add", "-q", "--detach", "../linked", "work"]);
+    assert_eq!(repo.read(&format!("../crlf/{RECEIPT}")), "two\r\n");
+
+    let verify_in = |dir: &str, flags: &[&str]| {
+        Ran::of(repo.program(BINARY).args(["verify", "--json"]).args(flags).current_dir(repo.outside(dir)))
+    };
+    let passes = |dir: &str, flags: &[&str]| {
+        let results = verify_in(dir, flags).exits(0).says("total: passed").json();
+        assert_eq!(results["tree"], tree, "{dir}");
+    };
+    for dir in ["un café/le serveur", "crlf", "reftable", "deep-enough", "linked"] {
+        passes(dir, &[]);
+    }
+    verify_in("bare", &[]).exits(2).says("--head");
+    passes("bare", &["--head", "work"]);
+    passes("sparse", &["--head", "HEAD"]);
+    verify_in("sparse", &[]).exits(2).says("sparse checkout").says(RECEIPT).says("--head HEAD");
+    repo.git(["-C", "../sparse", "sparse-checkout", "set", "le serveur"]);
+    passes("sparse", &[]);
+}
+
 #[test]
 fn every_kind_of_checkout_gives_the_same_plan() {
     let (repo, digest) = origin();
@@ -66,10 +118,12 @@ fn sha256_repositories_work() {
     let repo = TestRepo::empty();
     std::fs::remove_dir_all(repo.root.join(".git")).unwrap();
     repo.git(["init", "-q", "-b", "main", "--object-format=sha256"]);
-    repo.write("index.html", page("Before"));
-    repo.commit("Start");
-    repo.write("index.html", page("After"));
-    assert_eq!(each(&repo.plan_json()["workflows"], "id"), ["/"]);
+    let repo = with_a_branch_to_record(repo);
+    repo.approve();
+    repo.diffproof(["verify", "--head", "HEAD"]).exits(0).says("total: passed");
+    repo.diffproof(["status"]).exits(0);
+    repo.write("index.html", page("New"));
+    assert!(each(&repo.plan_json()["workflows"], "id").contains(&"/"));
 }
 
 #[test]
@@ -102,6 +156,22 @@ fn a_checked_out_lfs_file_is_no_change_and_no_filter_runs() {
     repo.write("film.bin", "other");
     assert_eq!(each(&repo.plan_json()["files"], "path"), ["film.bin"]);
     assert!(!repo.outside("filtered").exists());
+}
+
+#[test]
+fn a_commit_that_fails_without_its_submodule_or_lfs_files_says_so() {
+    let repo = with_a_branch_to_record(TestRepo::empty());
+    let commit = repo.git(["rev-parse", "HEAD"]);
+    repo.write(RECEIPT, "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 5\n");
+    repo.git(["update-index", "--add", "--cacheinfo", &format!("160000,{commit},library")]);
+    repo.git(["add", RECEIPT]);
+    repo.git(["commit", "-qm", "Move the receipt out"]);
+    repo.answering("y", ["approve", "--head", "HEAD"]).exits(0);
+    repo.diffproof(["verify", "--head", "HEAD"])
+        .exits(1)
+        .says("submodules and Git LFS files")
+        .says(&format!("{RECEIPT}, library"))
+        .says("without `--head`");
 }
 
 #[test]
