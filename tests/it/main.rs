@@ -3,6 +3,7 @@
 mod agent;
 mod browser;
 mod coverage;
+mod faults;
 mod gate;
 mod github;
 mod hooks;

@@ -5,7 +5,7 @@ import globals from 'globals';
 const readonly = (names) => Object.fromEntries(names.split(' ').map((name) => [name, 'readonly']));
 
 export default [
-  { ignores: ['**/node_modules/', 'examples/routines/', 'target/'] },
+  { ignores: ['**/node_modules/', 'examples/routines/', 'tests/it/faults/formats/', 'target/'] },
   js.configs.recommended,
   { files: ['examples/shop/site/**', 'src/**'], languageOptions: { globals: globals.browser } },
   { files: ['tests/**', 'scripts/**'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

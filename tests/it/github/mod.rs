@@ -4,6 +4,7 @@ mod action;
 mod approvals;
 mod comment;
 mod evidence;
+mod fuzz;
 mod life;
 mod network;
 mod places;
