@@ -158,6 +158,16 @@ impl<'a> RunningApp<'a> {
             Error::config(format!("nothing says how to start the app at {}", self.config.root))
                 .hint(format!("give it `start:`, `static:` or `url:` under `apps` in {MAP_FILE}; `diffproof init` writes a first one"))
         })?;
+        // Your own dev server there would answer for the base with the head's code.
+        let second_port = self.ready_url().and_then(|url| url.port());
+        if let Some(held) =
+            second_port.filter(|port| line.contains(&port.to_string()) && process::is_listening(*port))
+        {
+            return Err(Error::app(format!(
+                "port {held} is already in use, and `start` runs a server on it"
+            ))
+            .hint("stop the program that holds it"));
+        }
         (self.progress)(Event::Doing(format!("start: {line} (port {port})")));
         let log = tempfile::NamedTempFile::new()?;
         let mut command = self.shell(line);
@@ -173,13 +183,29 @@ impl<'a> RunningApp<'a> {
             (Server::External, None) => DEFAULT_START_TIMEOUT / 8,
             (Server::Child { .. }, None) => DEFAULT_START_TIMEOUT,
         };
-        let path = self.config.ready.as_deref().map(|path| self.environment.expand(path));
-        let url = self
-            .address
-            .base
-            .join(path.as_deref().unwrap_or_default())
-            .unwrap_or_else(|_| self.address.base.clone());
         let deadline = Instant::now() + timeout;
+        let base = &self.address.base;
+        match self.ready_url() {
+            // A second server, which may have no page at `/`.
+            Some(url) if url.origin() != base.origin() => {
+                self.wait_for(&url, url.path() != "/", deadline, timeout)?;
+                self.wait_for(base, false, deadline, timeout)
+            }
+            Some(url) => self.wait_for(&url, true, deadline, timeout),
+            None => self.wait_for(base, false, deadline, timeout),
+        }
+    }
+
+    fn ready_url(&self) -> Option<Url> {
+        let base = &self.address.base;
+        let typed = self.environment.expand(self.config.ready.as_deref()?);
+        // The second server is `start`'s, so it is not there beside an app that is already running.
+        let is_started = self.needs_teardown;
+        let url = base.join(&typed).unwrap_or_else(|_| base.clone());
+        (is_started || url.origin() == base.origin()).then_some(url)
+    }
+
+    fn wait_for(&self, url: &Url, must_succeed: bool, deadline: Instant, timeout: Duration) -> Result<()> {
         let mut last = "nothing is listening".to_owned();
         while let Some(left) = deadline.checked_duration_since(Instant::now()) {
             process::check_interrupt()?;
@@ -191,9 +217,9 @@ impl<'a> RunningApp<'a> {
                         self.config.root
                     )));
             }
-            match status_of(&url, left.min(Duration::from_secs(30))) {
+            match status_of(url, left.min(Duration::from_secs(30))) {
                 // Without `ready`, an error page is for the workflows to judge; only a proxy's own errors mean "not yet".
-                Ok(status) if status < 400 || (path.is_none() && !(502..=504).contains(&status)) => {
+                Ok(status) if status < 400 || (!must_succeed && !(502..=504).contains(&status)) => {
                     return Ok(());
                 }
                 Ok(status) => last = format!("it answers {status}"),

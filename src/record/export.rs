@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::app::{PREPARE_TIMEOUT, run_step};
 use super::environment::Environment;
+use super::packages::Installed;
 use super::{Event, Progress};
 use crate::config::App;
 use crate::error::Result;
@@ -50,9 +51,11 @@ pub(crate) struct Export {
 
 impl Export {
     /// Exports `snapshot`, and runs each app's `install` unless the same manifests were installed before.
+    /// Where `head` is the working tree and has the same manifests, its packages are copied instead.
     pub(crate) fn install(
         home: &Home,
         snapshot: &Snapshot,
+        head: &Snapshot,
         apps: &[&App],
         checkout: Option<&Path>,
         progress: Progress,
@@ -65,7 +68,13 @@ impl Export {
             !commands.is_empty()
                 && (is_manifest(path) || commands.iter().any(|(_, line)| line.contains(name_of(path))))
         };
-        let (slot, lock) = claim_slot(&exports, &digest::of(&(&commands, snapshot.tree_digest(decides))))?;
+        let manifests = snapshot.tree_digest(decides);
+        // A commit under judgement gets a clean install, and so does its base.
+        let at_hand = checkout
+            .filter(|_| head.commit().is_none() && head.tree_digest(decides) == manifests)
+            .and_then(|checkout| Installed::find(checkout, snapshot, &installs));
+        let stamps = at_hand.as_ref().map(|packages| &packages.stamps);
+        let (slot, lock) = claim_slot(&exports, &digest::of(&(&commands, manifests, stamps)))?;
         prune(&exports);
 
         let (dir, list) = (slot.join("tree"), slot.join(INSTALLED_LIST));
@@ -82,6 +91,12 @@ impl Export {
 
         if installed.is_some() {
             progress(Event::Doing("install: reused, as the lockfiles are the same".to_owned()));
+        } else if let Some(packages) = at_hand {
+            progress(Event::Doing(
+                "install: copying your packages, as the lockfiles are the same".to_owned(),
+            ));
+            packages.copy_to(&dir)?;
+            fs_err::write(&list, serde_json::to_vec(&made_in(&dir, snapshot)?)?)?;
         } else if !installs.is_empty() {
             for (app, line) in &installs {
                 let environment = Environment::from_files(app, checkout, &|_| {})?;

@@ -10,6 +10,7 @@ mod environment;
 mod export;
 mod head;
 mod job;
+mod packages;
 mod schedule;
 mod stage;
 mod static_site;

@@ -68,7 +68,16 @@ impl<'a> Stage<'a> {
             planned.iter().map(|app| &app.config).filter(|app| runs_code(&app.root)).collect();
         let export = revision
             .commit()
-            .map(|_| Export::install(recording.home, revision, &to_install, checkout, recording.progress))
+            .map(|_| {
+                Export::install(
+                    recording.home,
+                    revision,
+                    recording.head,
+                    &to_install,
+                    checkout,
+                    recording.progress,
+                )
+            })
             .transpose()?;
         let tree = match &export {
             Some(export) => export.dir.clone(),

@@ -106,7 +106,7 @@ impl Runner<'_> {
         let apps = settings.base_map.as_ref().unwrap_or(&settings.map).apps.iter();
         let apps: Vec<&App> = apps.filter(|app| !snapshot.under(&app.root).is_empty()).collect();
         let checkout = repo.root().ok();
-        let export = Export::install(home, snapshot, &apps, checkout, self.progress)?;
+        let export = Export::install(home, snapshot, &self.comparison.head, &apps, checkout, self.progress)?;
         for step in restorations {
             match step {
                 Restoration::Remove(path) => remove(&export.dir, path)?,

@@ -85,6 +85,67 @@ fn a_commit_runs_from_an_export_whose_install_is_kept_until_the_lockfile_changes
 }
 
 #[test]
+fn the_base_gets_a_copy_of_the_checkouts_packages_only_where_an_install_would_make_the_same() {
+    // The workflow fails everywhere, so that the base runs. A script stands in for `bun`.
+    let map = "apps: [{ install: bun install, setup: sh look.sh, static: . }]
+workflows: [{ id: a, paths: [lib], command: 'false', junit: results.xml }]";
+    let look =
+        "echo $(cat node_modules/lib/data) $(cat node_modules/tea/data) $(ls -A node_modules) >> $HOME/seen
+case $PWD in */exports/*) echo spoilt > node_modules/tea/data; esac";
+    let copied = "one green .bin lib tea";
+    for (manifest, edited, on_base) in [
+        (r#"{ "scripts": { "prepare": "husky" } }"#, None, copied),
+        (r#"{ "scripts": { "prepare": "husky && tsc" } }"#, None, "installed"),
+        (r#"{ "dependencies": { "lib": "file:lib" } }"#, None, "installed"),
+        ("{}", Some("bun.lock"), "installed"),
+    ] {
+        let repo = TestRepo::with(&[
+            (MAP, map),
+            ("look.sh", look),
+            ("package.json", manifest),
+            ("lib/data", "one"),
+            (".gitignore", "node_modules\n"),
+        ]);
+        repo.write("lib/data", "two");
+        edited.inspect(|path| repo.write(path, "{}"));
+        repo.write("node_modules/tea/data", "green");
+        repo.write("node_modules/.vite/compiled", "");
+        repo.write(
+            "node_modules/.bin/bun",
+            "#!/bin/sh\nmkdir -p node_modules/tea node_modules/lib; echo installed > node_modules/lib/data",
+        );
+        let prepare = "chmod +x node_modules/.bin/bun; ln -s \"$(pwd -P)/lib\" node_modules/lib";
+        Ran::of(repo.program("sh").args(["-c", prepare])).exits(0);
+        repo.approve();
+        let path =
+            format!("{}:{}", repo.root.join("node_modules/.bin").display(), std::env::var("PATH").unwrap());
+        Ran::of(repo.program(BINARY).arg("verify").env("PATH", path)).exits(1);
+        let seen = repo.logged("seen");
+        assert!(seen.len() == 2 && seen[0].starts_with(on_base), "{manifest}: {seen:?}");
+        assert_eq!(repo.read("node_modules/tea/data"), "green");
+    }
+}
+
+#[test]
+fn a_second_server_is_waited_for_and_its_port_must_be_free() {
+    let holder = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = holder.local_addr().unwrap().port();
+    let keys = format!(
+        "start: '(sleep 1; PORT={port} node api.js) & node server.js', ready: 'http://localhost:{port}'"
+    );
+    let repo = app(&keys, "/ && test -e $HOME/asked");
+    let api = "require('http').createServer((request, response) => {
+        require('fs').writeFileSync(`${process.env.HOME}/asked`, '');
+        response.writeHead(404).end();
+    }).listen(process.env.PORT);";
+    repo.write("api.js", api);
+    repo.approve();
+    repo.verify().exits(2).says(&format!("port {port} is already in use"));
+    drop(holder);
+    repo.verify().exits(0);
+}
+
+#[test]
 fn an_app_that_never_starts_is_an_error_with_its_output() {
     let repo = app("start: 'echo no database; exit 4', teardown: touch $HOME/torn-down", "/");
     repo.verify().exits(2).says("exit status: 4").says("no database");
