@@ -87,7 +87,7 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
             .extend(apps.is_empty().then(|| {
                 "found no app that diffproof knows: the map shows how to describe yours".to_owned()
             }));
-        "read the map, edit a page, and run `diffproof plan`".to_owned()
+        "run `diffproof doctor`; then edit a page, and run `diffproof plan`".to_owned()
     } else {
         "commit the settings, and restart the agent".to_owned()
     };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::priority;
 use crate::config::{self, App, Map};
 use crate::error::Result;
 use crate::git::Snapshot;
@@ -18,6 +19,14 @@ pub(crate) struct PlannedApp {
     pub(crate) base_path: Option<String>,
     /// Its pages `/404` and `/500` answer with those statuses.
     pub(super) has_error_routes: bool,
+}
+
+impl PlannedApp {
+    /// Its sign-in page, if the map has no page of it signed in.
+    pub(crate) fn unused_sign_in(&self) -> Option<&str> {
+        let is_used = self.config.pages.values().any(|page| page.needs.is_some());
+        priority::sign_in_page(self.routes.iter().map(String::as_str)).filter(|_| !is_used)
+    }
 }
 
 struct PackageManager {
@@ -125,6 +134,11 @@ pub(super) fn guess_app(head: &Snapshot, root: &str, found: Option<&impact::App>
         None => "npm install".to_owned(),
     };
     Ok(App { install: Some(install), start: Some(format!("{} {name}{flags}", manager.run)), ..app })
+}
+
+/// What runs a script of the package in `dir`, such as `npm run`.
+pub(super) fn runner(head: &Snapshot, dir: &str) -> &'static str {
+    nearest_lockfile(head, dir).map_or(NPM.run, |(manager, _)| manager.run)
 }
 
 /// The package manager, and how many folders above `root` its lockfile is.

@@ -1,5 +1,6 @@
 //! Planning the affected pages that no declared workflow visits.
 
+use super::apps::guess_app;
 use super::workflow::Recipe;
 use super::{Cause, Draft, Request, Workflow, priority, sample};
 use crate::config::{MAP_FILE, Priority};
@@ -76,6 +77,16 @@ impl Draft<'_> {
             let is_edited = request.map_before.is_some_and(|before| before.app(root) != self.map.app(root));
             if !(is_first_map || is_edited)
                 || self.plan.workflows.iter().any(|workflow| workflow.app == *root)
+            {
+                continue;
+            }
+            // Among several apps, one that starts as it would with no map has nothing new to prove, and a
+            // person seldom has them all installed.
+            if is_first_map
+                && self.apps.len() > 1
+                && app.config.start.is_some()
+                && app.config.setup.is_none()
+                && app.config.start == guess_app(self.head, root, None)?.start
             {
                 continue;
             }

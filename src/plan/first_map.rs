@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::apps::guess_app;
-use super::priority::is_about_signing_in;
+use super::priority::{is_about_signing_in, sign_in_page};
 use super::questions::yaml_word;
+use super::workspace::Workspace;
 use crate::config::{self, App, route};
 use crate::error::Result;
 use crate::git::Snapshot;
 use crate::impact;
 
-const MAX_LISTED_PARAMS: usize = 8;
+const MAX_LISTED_ROUTES: usize = 8;
 
 const HEADER: &str = "\
 # What diffproof cannot read from the code. Every key is optional.
@@ -30,14 +31,11 @@ const UNKNOWN_APP: &str = "
 #     start: python manage.py runserver $PORT
 ";
 
-const SERVER_EXAMPLES: &str = r#"    # setup: npm run db:seed # before each start; `teardown` always follows
-    # env: { DATABASE_URL: "file:$RUN_DIR/qa.db" } # $RUN_DIR is new for each start
+const ENV_EXAMPLE: &str = r#"    # env: { DATABASE_URL: "file:$RUN_DIR/qa.db" } # $RUN_DIR is new for each start
 "#;
 
-const PAGE_EXAMPLES: &str = "    # pages:
-    #   /account/**: { needs: sign-in }
-    #   /old: { skip: Redirects to the docs }
-";
+const ENV_FILES: [&str; 4] = [".env", ".env.development", ".env.local", ".env.development.local"];
+const ENV_TEMPLATES: [&str; 4] = [".env.example", ".env.sample", ".env.template", ".env.local.example"];
 
 const FOOTER: &str = "
 # ignore: [cron/**] # not this gate's job
@@ -54,32 +52,34 @@ pub(crate) fn first_map(
     map += if apps.is_empty() { UNKNOWN_APP } else { "\napps:\n" };
     let mut distinct: Vec<&impact::App> = apps.iter().collect();
     distinct.dedup_by_key(|app| &app.root);
-    for (index, found) in distinct.iter().enumerate() {
-        let app = guess_app(snapshot, &found.root, Some(found))?;
-        map += &app_section(&app, found, &is_on_disk);
-        if index + 1 == distinct.len() {
-            map += if app.start.is_some() { SERVER_EXAMPLES } else { "" };
-            map += PAGE_EXAMPLES;
+    let workspace = Workspace::read(snapshot)?;
+    for found in distinct {
+        let app = workspace.complete(guess_app(snapshot, &found.root, Some(found))?)?;
+        map += &app_section(snapshot, &app, found, &is_on_disk);
+        if let Some(seeding) = workspace.seeding(&app.root)? {
+            let _ = match app.setup {
+                Some(_) => writeln!(map, "    # For a database, add to `setup`: && {seeding}"),
+                None => writeln!(map, "    # setup: {seeding} # before each start"),
+            };
         }
+        map += if app.start.is_some() { ENV_EXAMPLE } else { "" };
+        map += &pages_example(found);
     }
     let patterns = || apps.iter().flat_map(|app| &app.routes).map(|route| route.pattern.as_str());
 
     let with_params: BTreeMap<_, _> = patterns()
         .map(|pattern| (pattern, route::required_params(pattern)))
-        .filter(|(_, names)| !names.is_empty())
+        .filter(|(pattern, names)| !names.is_empty() && *pattern != "/*")
         .collect();
     if !with_params.is_empty() {
         map += "\n# Values for the parameters of routes. A script can also `provide(name, value)` one.\n# params:\n";
     }
-    for (pattern, names) in with_params.iter().take(MAX_LISTED_PARAMS) {
+    for (pattern, names) in with_params.iter().take(MAX_LISTED_ROUTES) {
         let values: Vec<String> = names.iter().map(|name| format!("{}: VALUE", yaml_word(name))).collect();
         let _ = writeln!(map, "#   {}: {{ {} }}", yaml_word(pattern), values.join(", "));
     }
 
-    let is_sign_up = |pattern: &&str| pattern.contains("register") || pattern.ends_with("up");
-    let sign_in = patterns()
-        .filter(|pattern| is_about_signing_in(pattern))
-        .min_by_key(|pattern| (is_sign_up(pattern), pattern.len()));
+    let sign_in = sign_in_page(patterns());
     let _ = write!(
         map,
         "
@@ -88,9 +88,9 @@ pub(crate) fn first_map(
 #   - id: sign-in
 #     entry: {}
 #     script: flows/sign-in.js # from the repository's root; Playwright's API, with no imports:
-#     #   await page.getByLabel('Email').fill('qa@example.com');
-#     #   await page.getByLabel('Password').fill(secrets.TEST_PASSWORD);
-#     #   await page.getByRole('button', {{ name: 'Sign in' }}).click();
+#     #   await page.locator('[type=email], [name*=email], [name*=user]').first().fill('qa@example.com');
+#     #   await page.locator('[type=password]').fill(secrets.TEST_PASSWORD);
+#     #   await page.keyboard.press('Enter');
 #     checks:
 #       - text: Sign out
 ",
@@ -99,7 +99,39 @@ pub(crate) fn first_map(
     Ok(map + FOOTER)
 }
 
-fn app_section(app: &App, found: &impact::App, is_on_disk: impl Fn(&str) -> bool) -> String {
+/// The template in `root`, and the name to copy it to, where the app has no file of variables yet.
+pub(crate) fn missing_env_file(
+    root: &str,
+    is_on_disk: impl Fn(&str) -> bool,
+) -> Option<(&'static str, &'static str)> {
+    let exists = |name: &&str| is_on_disk(&config::join(root, name));
+    let template = ENV_TEMPLATES.into_iter().find(exists).filter(|_| !ENV_FILES.iter().any(exists))?;
+    Some((template, template.rsplit_once('.')?.0))
+}
+
+/// Where the app has a sign-in page, the lines that put its other pages behind it.
+fn pages_example(app: &impact::App) -> String {
+    let patterns = app.routes.iter().map(|route| route.pattern.as_str());
+    let open: Vec<String> = patterns
+        .filter(|pattern| is_about_signing_in(pattern))
+        .take(MAX_LISTED_ROUTES)
+        .map(|pattern| format!("    #   {}: {{ needs: none }}\n", yaml_word(pattern)))
+        .collect();
+    if open.is_empty() {
+        return "    # pages:\n    #   /old: { skip: Redirects to the docs }\n".to_owned();
+    }
+    format!(
+        "    # pages: # for those behind the sign-in; its workflow is below\n    #   /**: {{ needs: sign-in }}\n{}",
+        open.concat()
+    )
+}
+
+fn app_section(
+    snapshot: &Snapshot,
+    app: &App,
+    found: &impact::App,
+    is_on_disk: impl Fn(&str) -> bool,
+) -> String {
     let mut section = format!(
         "  - root: {} # {}, {}\n",
         yaml_word(&app.root),
@@ -109,14 +141,20 @@ fn app_section(app: &App, found: &impact::App, is_on_disk: impl Fn(&str) -> bool
     if let Some(install) = &app.install {
         let _ = writeln!(section, "    install: {install} # only in an exported copy of a revision");
     }
+    if let Some(setup) = &app.setup {
+        let _ = writeln!(section, "    setup: {setup} # it imports what this builds");
+    }
     match (&app.start, &app.static_dir) {
         (Some(start), _) => {
             let _ = writeln!(section, "    start: {start}");
+            if let Some(ready) = &app.ready {
+                let _ = writeln!(section, "    ready: {ready} # the server that it proxies to");
+            }
             // An exported revision has no ignored files, so the app would not find these by itself.
-            let ignored: Vec<&str> = [".env", ".env.development", ".env.local", ".env.development.local"]
-                .into_iter()
-                .filter(|name| is_on_disk(&config::join(&app.root, name)))
-                .collect();
+            let is_ignored = |path: &str| is_on_disk(path) && snapshot.get(path).is_none();
+            let mut ignored: Vec<&str> =
+                ENV_FILES.into_iter().filter(|name| is_ignored(&config::join(&app.root, name))).collect();
+            ignored.extend(missing_env_file(&app.root, &is_on_disk).map(|(_, name)| name));
             if !ignored.is_empty() {
                 let _ = writeln!(
                     section,

@@ -11,11 +11,12 @@ mod questions;
 mod sample;
 mod subject;
 mod workflow;
+mod workspace;
 
 use serde::Serialize;
 
 pub(crate) use apps::{PlannedApp, resolve_apps};
-pub(crate) use first_map::first_map;
+pub(crate) use first_map::{first_map, missing_env_file};
 pub(crate) use questions::Question;
 pub(crate) use subject::Subject;
 pub(crate) use workflow::{Cause, Script, Workflow};

@@ -18,6 +18,14 @@ pub(super) fn is_about_signing_in(name: &str) -> bool {
     is_about(&SIGNING_IN, name)
 }
 
+/// The page most likely to hold the sign-in form.
+pub(super) fn sign_in_page<'a>(patterns: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let is_sign_up = |pattern: &str| pattern.contains("register") || pattern.ends_with("up");
+    patterns
+        .filter(|pattern| is_about_signing_in(pattern))
+        .min_by_key(|pattern| (is_sign_up(pattern), pattern.len()))
+}
+
 /// `earned`, or P0 for a workflow whose names say that it is about signing in, signing up or paying.
 pub(super) fn raised(earned: Priority, names: &[&str]) -> Priority {
     if names.iter().any(|name| is_about_signing_in(name) || is_about(&PAYING, name)) {

@@ -79,7 +79,10 @@ fn repository(comparison: &Comparison) -> Result<Vec<Checked>> {
     let checkout = comparison.repo.root()?;
     for app in plan::resolve_apps(head, &settings.map, &found)? {
         let name = format!("app {}", app.config.root);
-        checked.push(Checked::new(&name, app_can_start(&app, checkout)));
+        let mut starts = Checked::new(&name, app_can_start(&app, checkout));
+        let declares_sign_in = settings.map.workflows.iter().any(|workflow| workflow.needs.is_some());
+        starts.cure = starts.cure.or_else(|| advice(&app, checkout, declares_sign_in));
+        checked.push(starts);
         if !settings.map.secrets.is_empty() {
             checked.push(Checked::new(
                 "secrets",
@@ -89,6 +92,19 @@ fn repository(comparison: &Comparison) -> Result<Vec<Checked>> {
         }
     }
     Ok(checked)
+}
+
+/// What may stop a first run, though the app may do well without it.
+fn advice(app: &PlannedApp, checkout: &Path, declares_sign_in: bool) -> Option<String> {
+    let root = &app.config.root;
+    let variables = plan::missing_env_file(root, |path| checkout.join(path).is_file())
+        .filter(|_| app.config.start.is_some() && app.config.env.is_empty())
+        .map(|(template, name)| format!("if it needs variables, copy {template} to {name} in {root}"));
+    let sign_in = app.unused_sign_in().filter(|_| !declares_sign_in).map(|page| {
+        format!("if pages are behind {page}, give them `needs:` and a workflow that signs in, in {MAP_FILE}")
+    });
+    let advice: Vec<String> = variables.into_iter().chain(sign_in).collect();
+    (!advice.is_empty()).then(|| advice.join("; "))
 }
 
 fn app_can_start(app: &PlannedApp, checkout: &Path) -> Result<String> {

@@ -32,8 +32,74 @@ fn init_writes_a_map_that_plans_and_keeps_one_that_exists() {
 }
 
 #[test]
+fn init_builds_what_an_app_imports_and_starts_the_server_behind_its_proxy() {
+    let web =
+        r#"{ "scripts": { "dev": "vite" }, "dependencies": { "vite": "6", "client": "*", "ui": "*" } }"#;
+    let client = r#"{ "name": "client", "main": "dist/index.js", "scripts": { "build": "tsc" }, "dependencies": { "core": "*" } }"#;
+    let repo = TestRepo::with(&[
+        ("pnpm-lock.yaml", ""),
+        ("apps/web/package.json", web),
+        ("apps/web/index.html", &page("Home")),
+        ("apps/web/.env", "COMMITTED=1"),
+        (
+            "apps/web/vite.config.ts",
+            "export default { server: { proxy: { '/api': 'http://localhost:8787' } } };",
+        ),
+        ("apps/api/package.json", r#"{ "scripts": { "dev": "node .", "db:migrate": "node migrate" } }"#),
+        ("libs/client/package.json", client),
+        (
+            "libs/core/package.json",
+            r#"{ "name": "core", "exports": { ".": "./out/a.mjs" }, "scripts": { "build": "tsc" } }"#,
+        ),
+        (
+            "libs/ui/package.json",
+            r#"{ "name": "ui", "main": "src/index.js", "scripts": { "build": "tsc" } }"#,
+        ),
+        ("libs/ui/src/index.js", ""),
+    ]);
+    repo.diffproof(["init"]).exits(0);
+    let map = repo.read(MAP);
+    for line in [
+        "setup: (cd ../../libs/core && pnpm run build) && (cd ../../libs/client && pnpm run build) #",
+        "start: (cd ../api && PORT=8787 pnpm run dev) & pnpm run dev --port $PORT\n",
+        "ready: http://localhost:8787 ",
+        "(cd ../api && pnpm run db:migrate)",
+    ] {
+        assert!(map.contains(line), "{line}\n{map}");
+    }
+    assert!(!map.contains("env_files"), "the base would run with the head's variables:\n{map}");
+    assert_eq!(each(&repo.plan_json()["workflows"], "entry"), ["/"]);
+}
+
+#[test]
+fn among_several_apps_a_first_run_needs_only_the_edited_one_and_doctor_says_what_it_may_lack() {
+    let next = r#"{ "scripts": { "dev": "next dev" }, "dependencies": { "next": "16" } }"#;
+    let home = "export default () => <p>Home</p>;";
+    let repo = TestRepo::with(&[
+        ("one/package.json", next),
+        ("one/.env.example", "API="),
+        ("one/app/page.tsx", home),
+        ("one/app/login/page.tsx", home),
+        ("one/node_modules/.keep", ""),
+        ("two/package.json", next),
+        ("two/app/page.tsx", home),
+    ]);
+    repo.diffproof(["init"]).exits(0);
+    let map = repo.read(MAP);
+    assert!(map.contains("env_files: [.env]") && map.contains("/login: { needs: none }"), "{map}");
+    repo.replace("one/app/page.tsx", "Home", "Start");
+    assert_eq!(each(&repo.plan_json()["workflows"], "id"), ["one:/"]);
+    let doctor = Ran::of(repo.program(BINARY).arg("doctor").env("DIFFPROOF_BROWSER", "/no/browser"));
+    doctor.exits(2).says("copy .env.example to .env in one").says("if pages are behind /login");
+}
+
+#[test]
 fn every_example_in_the_first_map_is_valid() {
-    let repo = TestRepo::with(&[("index.html", &page("Home")), ("flows/sign-in.js", "")]);
+    let repo = TestRepo::with(&[
+        ("index.html", &page("Home")),
+        ("login.html", &page("Sign in")),
+        ("flows/sign-in.js", ""),
+    ]);
     repo.diffproof(["init"]).exits(0);
     let example = regex::Regex::new(r"(?m)^( *)# ( *(- )?[a-z_/*-]+:( |$))").unwrap();
     repo.write(MAP, example.replace_all(&repo.read(MAP), "$1$2").as_bytes());
