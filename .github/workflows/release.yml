@@ -29,6 +29,7 @@ jobs:
           - { platform: linux-arm64, runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu, binary: diffproof }
           - { platform: macos-arm64, runner: macos-latest, target: aarch64-apple-darwin, binary: diffproof }
           - { platform: macos-x64, runner: macos-15-intel, target: x86_64-apple-darwin, binary: diffproof }
+          - { platform: windows-x64, runner: windows-latest, target: x86_64-pc-windows-msvc, binary: diffproof.exe }
     env:
       PLATFORM: ${{ matrix.platform }}
       TARGET: ${{ matrix.target }}

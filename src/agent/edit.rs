@@ -85,9 +85,9 @@ impl Edit {
     }
 }
 
-/// Like `canonicalize`, for a path that need not exist yet.
+/// Like `process::real_path`, for a path that need not exist yet.
 fn resolve(path: &Path, links_left: usize) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| {
+    crate::process::real_path(path).unwrap_or_else(|_| {
         let mut real = PathBuf::new();
         for component in path.components() {
             match component {

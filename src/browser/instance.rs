@@ -64,13 +64,15 @@ impl Browser {
         {
             return Ok(browser);
         }
-        let mut error = Error::browser(format!("`{}` did not start", program.display()));
-        error.notes.extend(browser.launched.take().map(|mut it| it.last_words()).filter(|it| !it.is_empty()));
-        Err(error.hint(if headed {
+        let error = Error::browser(format!("`{}` did not start", program.display())).hint(if headed {
             "`--headed` needs a display"
         } else {
             "set DIFFPROOF_BROWSER to a Chromium or Chrome that works, and run `diffproof doctor`"
-        }))
+        });
+        Err(match browser.launched.take() {
+            Some(launched) => launched.explain(error),
+            None => error,
+        })
     }
 
     pub(crate) async fn connect(address: &str) -> Result<Rc<Self>> {

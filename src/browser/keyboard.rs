@@ -80,8 +80,7 @@ impl Key {
         }
         let key = match name {
             "\n" | "\r" | "NumpadEnter" => "Enter",
-            "ControlOrMeta" if cfg!(target_os = "macos") => "Meta",
-            "ControlOrMeta" => "Control",
+            "ControlOrMeta" => crate::process::SHORTCUT_KEY,
             _ => MODIFIERS
                 .into_iter()
                 .find(|it| [format!("{it}Left"), format!("{it}Right")].contains(&name.to_owned()))

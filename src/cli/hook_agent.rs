@@ -1,7 +1,6 @@
 //! `diffproof hook agent`
 
 use std::io::{IsTerminal, Read};
-use std::sync::Arc;
 
 use super::{Exit, Output};
 use crate::agent::hook::{self, MAX_INPUT_BYTES};
@@ -17,7 +16,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
     // Running out of stack or memory aborts, and agents go on after any exit code but 2.
-    signal_hook::flag::register_conditional_shutdown(signal_hook::consts::SIGABRT, 2, Arc::new(true.into()))?;
+    crate::process::exit_2_on_abort()?;
     if std::io::stdin().is_terminal() {
         return Err(Error::usage(
             "`hook agent` is run by a coding agent, which gives it JSON on standard input",

@@ -40,9 +40,12 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
 
 fn locate(repo: &Repo, snapshot: &Snapshot, typed: &Path) -> Result<String> {
     let absolute = std::env::current_dir()?.join(typed);
-    let from_here = repo.root().ok().and_then(|root| absolute.strip_prefix(root.canonicalize().ok()?).ok());
-    let mut candidates =
-        from_here.into_iter().chain([typed]).map(|path| crate::config::join(".", &path.to_string_lossy()));
+    let from_here =
+        repo.root().ok().and_then(|root| absolute.strip_prefix(crate::process::real_path(root).ok()?).ok());
+    let mut candidates = from_here
+        .into_iter()
+        .chain([typed])
+        .map(|path| crate::config::join(".", &crate::process::with_slashes(path)));
     candidates.find(|path| snapshot.get(path).is_some()).ok_or_else(|| {
         let typed = typed.to_string_lossy();
         let error = Error::usage(format!("`{typed}` is not a file of this revision"));

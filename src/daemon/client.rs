@@ -1,7 +1,6 @@
 //! Reaching the daemon, and starting it if need be.
 
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -12,7 +11,7 @@ use crate::config::{Allow, MAP_FILE, Map};
 use crate::error::{Error, Kind, Result};
 use crate::evidence::{Failure, FailureKind};
 use crate::home::Home;
-use crate::process::socket;
+use crate::process::{self, Address, Call};
 use crate::routine::Library;
 use crate::sandbox::AppAccess;
 use crate::text;
@@ -23,15 +22,15 @@ const POLL: Duration = Duration::from_millis(5);
 pub(crate) struct Client {
     home: Home,
     dir: PathBuf,
-    socket: PathBuf,
+    address: Address,
 }
 
-type Replies = std::io::Lines<BufReader<UnixStream>>;
+type Replies = std::io::Lines<BufReader<Call>>;
 
 impl Client {
     pub(crate) fn new(home: &Home) -> Result<Self> {
         let dir = daemon_dir(home)?;
-        Ok(Self { home: home.clone(), socket: socket::socket_path(&dir)?, dir })
+        Ok(Self { home: home.clone(), address: Address::of(&dir)?, dir })
     }
 
     /// `print` gets each line of a script's output, and whether it is for standard error.
@@ -79,7 +78,7 @@ impl Client {
 
     /// None if no daemon took the request.
     fn submit(&self, request: &Request) -> Result<Option<Replies>> {
-        let Ok(mut stream) = UnixStream::connect(&self.socket) else { return Ok(None) };
+        let Ok(mut stream) = self.address.call() else { return Ok(None) };
         let envelope = Envelope { build: build()?, request: serde_json::value::to_raw_value(request)? };
         let sent = stream.write_all((serde_json::to_string(&envelope)? + "\n").as_bytes());
         let mut replies = BufReader::new(stream).lines();
@@ -90,7 +89,7 @@ impl Client {
         let mut command = Command::new(std::env::current_exe()?);
         command.args(["internal", "daemon"]).env("DIFFPROOF_HOME", &self.home.data).current_dir("/");
         let log = std::fs::File::options().create(true).append(true).open(self.dir.join("log"))?;
-        Ok(socket::detach(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log)).spawn()?)
+        Ok(process::spawn_detached(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(log))?)
     }
 }
 

@@ -43,7 +43,7 @@ pub(crate) fn conclude(journal: &mut Journal, out: Option<&Path>) -> Result<Resu
         // The manifest leaves out an empty file.
         fs_err::create_dir_all(out)?;
         fs_err::copy(dir.join("console.jsonl"), out.join("console.jsonl"))?;
-        results.out = Some(fs_err::canonicalize(out)?);
+        results.out = Some(crate::process::real_path(out)?);
         report::write(out, &results, &report::Context::default())?;
     }
     Ok(results)

@@ -11,7 +11,7 @@ use crate::config::{Allow, Hosts};
 use crate::error::{Error, Result};
 use crate::evidence::{Attempt, Failure, FailureKind, Step};
 use crate::home::Home;
-use crate::process::socket;
+use crate::process;
 use crate::sandbox::{AppAccess, Line};
 
 const FILE: &str = "journal.json";
@@ -60,7 +60,7 @@ impl Journal {
         allow: Vec<Allow>,
     ) -> Result<Self> {
         let sessions = home.data_dir("sessions")?;
-        socket::private_dir(&sessions)?;
+        process::private_dir(&sessions)?;
         let id = format!(
             "{}-{:08x}",
             slug(name),

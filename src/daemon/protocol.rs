@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use crate::evidence::Failure;
 use crate::home::Home;
-use crate::process::socket;
+use crate::process;
 use crate::sandbox::AppAccess;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -80,13 +80,13 @@ pub(super) enum Reply {
 
 /// Tells one build of the program from another.
 pub(super) fn build() -> Result<String> {
-    let file = fs_err::metadata(socket::own_executable()?)?;
+    let file = fs_err::metadata(process::own_executable()?)?;
     Ok(format!("{} {:?}", file.len(), file.modified()?))
 }
 
 /// The daemon's own folder, which only its user can enter.
 pub(super) fn daemon_dir(home: &Home) -> Result<PathBuf> {
     let dir = home.data_dir("daemon")?;
-    socket::private_dir(&dir)?;
+    process::private_dir(&dir)?;
     Ok(dir)
 }

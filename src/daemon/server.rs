@@ -2,13 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::path::Path;
+use std::pin::pin;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
-use tokio::net::{UnixListener, UnixStream};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{Mutex, mpsc, watch};
 use tokio::task::spawn_local;
 
@@ -20,7 +18,7 @@ use crate::browser::recording::Printer;
 use crate::error::{Error, Result};
 use crate::evidence::{Failure, FailureKind};
 use crate::home::Home;
-use crate::process::socket;
+use crate::process::{self, Address, Visit};
 use crate::sandbox::{AppAccess, DefaultPage, Sandbox, Scratch, Source, Stage};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
@@ -63,36 +61,33 @@ pub(crate) fn serve(home: &Home) -> Result<()> {
         last_used: Cell::new(Instant::now()),
         stopping: watch::Sender::new(false),
     });
-    crate::browser::run_local(daemon.listen(&socket::socket_path(&dir)?))?
+    crate::browser::run_local(daemon.listen(Address::of(&dir)?))?
 }
 
 impl Daemon {
-    async fn listen(self: Rc<Self>, path: &Path) -> Result<()> {
-        let _ = std::fs::remove_file(path);
-        let listener = UnixListener::bind(path)?;
-        socket::restrict(path, 0o600)?;
+    async fn listen(self: Rc<Self>, address: Address) -> Result<()> {
+        let mut door = address.listen()?;
         let idle_limit = std::env::var("DIFFPROOF_IDLE_SECONDS")
             .ok()
             .and_then(|it| it.parse().ok())
             .map_or(IDLE_LIMIT, Duration::from_secs);
-        let (mut tick, mut terminated) = (tokio::time::interval(TICK), signal(SignalKind::terminate())?);
+        let (mut tick, mut terminated) = (tokio::time::interval(TICK), pin!(process::asked_to_end()?));
         self.restock();
         loop {
             tokio::select! {
-                accepted = listener.accept() => drop(spawn_local(self.clone().attend(accepted?.0))),
+                accepted = door.accept() => drop(spawn_local(self.clone().attend(accepted?))),
                 () = self.stopped() => break,
-                _ = terminated.recv() => break,
+                () = &mut terminated => break,
                 _ = tick.tick() => {
                     let patience = if self.sessions.borrow().is_empty() { 1 } else { SESSION_PATIENCE };
                     let is_idle = self.busy.get() == 0 && self.last_used.get().elapsed() >= idle_limit * patience;
                     // Without its socket, as when its home is deleted, nobody could even stop it.
-                    if is_idle || !path.exists() { break }
+                    if is_idle || !door.can_be_found() { break }
                 }
             }
         }
         self.stopping.send_replace(true);
-        let _ = std::fs::remove_file(path);
-        drop(listener);
+        drop(door);
         let ids: Vec<String> = self.sessions.borrow().keys().cloned().collect();
         futures::future::join_all(ids.iter().map(|id| self.close_session(id))).await;
         self.browsers.close_all();
@@ -120,8 +115,8 @@ impl Daemon {
         self.spare.take().and_then(Sandbox::if_alive).map_or_else(Sandbox::spawn, Ok)
     }
 
-    async fn attend(self: Rc<Self>, stream: UnixStream) {
-        let (reader, mut writer) = stream.into_split();
+    async fn attend(self: Rc<Self>, stream: Visit) {
+        let (reader, mut writer) = tokio::io::split(stream);
         let mut lines = BufReader::new(reader).lines();
         let Ok(Some(line)) = lines.next_line().await else { return };
         let Ok(Envelope { build, request }) = serde_json::from_str(&line) else { return };

@@ -33,8 +33,10 @@ impl Snapshot {
 
     /// Creates the file's folders. A tree can be forged, so each name is checked as `git checkout` would.
     fn place(&self, file: &File, dir: &Path) -> Result<PathBuf> {
-        let rules =
-            gix::validate::path::component::Options { protect_windows: cfg!(windows), ..Default::default() };
+        let rules = gix::validate::path::component::Options {
+            protect_windows: crate::process::HAS_DEVICE_NAMES,
+            ..Default::default()
+        };
         let mut target = dir.to_owned();
         for name in self.raw_name(file).split_str("/") {
             let in_link = target != dir && target.is_symlink();

@@ -17,8 +17,9 @@ impl Quarantine {
     pub(crate) fn open() -> Result<Self> {
         let store = tempfile::tempdir()?;
         let repo = Repo::discover_and(&std::env::current_dir()?, |shared| {
-            let own = fs_err::canonicalize(shared.objects.path())?;
-            let pushed = std::env::var_os("GIT_OBJECT_DIRECTORY").map(fs_err::canonicalize).transpose()?;
+            let own = crate::process::real_path(shared.objects.path())?;
+            let pushed =
+                std::env::var_os("GIT_OBJECT_DIRECTORY").map(crate::process::real_path).transpose()?;
             let folders = [&own].into_iter().chain(pushed.iter().filter(|pushed| **pushed != own));
             let lines: Vec<_> = folders.map(|folder| folder.as_os_str().as_encoded_bytes()).collect();
             fs_err::create_dir(store.path().join("info"))?;

@@ -62,8 +62,8 @@ impl Repo {
         let objects = Arc::new(Objects::new(shared));
         let (root, common_dir) = objects.with(|repo| -> Result<_> {
             Ok((
-                repo.workdir().map(fs_err::canonicalize).transpose()?,
-                fs_err::canonicalize(repo.common_dir())?,
+                repo.workdir().map(crate::process::real_path).transpose()?,
+                crate::process::real_path(repo.common_dir())?,
             ))
         })?;
         let reftable = objects.with(|repo| Reftable::of(repo.git_dir(), &common_dir));

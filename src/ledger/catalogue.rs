@@ -156,5 +156,5 @@ impl Ledger {
 
 /// One folder has one name here, however it was reached.
 fn real_path(dir: &Path) -> Result<String> {
-    Ok(fs_err::canonicalize(dir)?.to_string_lossy().into_owned())
+    Ok(crate::process::real_path(dir)?.to_string_lossy().into_owned())
 }

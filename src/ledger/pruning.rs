@@ -33,7 +33,7 @@ impl Ledger {
         let standing = self.standing_passes(now - PASS_KEPT)?;
         let named: Vec<&Path> =
             catalogue.iter().filter(|row| !row.is_managed).filter_map(|row| row.dir.as_deref()).collect();
-        let home = fs_err::canonicalize(self.path.parent().unwrap_or(&self.path))?;
+        let home = crate::process::real_path(self.path.parent().unwrap_or(&self.path))?;
         let is_ours = |dir: &&Path| {
             dir.parent().is_some_and(|parent| parent.starts_with(&home))
                 && !named.iter().any(|named| named.starts_with(dir))
@@ -68,7 +68,7 @@ impl Ledger {
         let dirs: Vec<String> = self.with(|connection| {
             connection.prepare(STANDING_PASSES)?.query_map([since.to_string()], |row| row.get(0))?.collect()
         })?;
-        Ok(dirs.iter().filter_map(|dir| std::fs::canonicalize(dir).ok()).collect())
+        Ok(dirs.iter().filter_map(|dir| crate::process::real_path(dir).ok()).collect())
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::io::{Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use super::{check_interrupt, platform};
+use super::{Tree, check_interrupt, shell_line};
 use crate::error::{Error, Kind, Result};
 use crate::text;
 
@@ -20,9 +20,8 @@ const HOOK_VARIABLES: [&str; 4] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE",
 
 /// A command line from the map or the policy, to be run in `dir`.
 pub(crate) fn shell(line: &str, dir: &Path) -> Command {
-    let [program, flag] = platform::SHELL;
-    let mut command = Command::new(program);
-    command.args([flag, line]).current_dir(dir);
+    let mut command = shell_line(line);
+    command.current_dir(dir);
     for variable in HOOK_VARIABLES {
         command.env_remove(variable);
     }
@@ -30,30 +29,23 @@ pub(crate) fn shell(line: &str, dir: &Path) -> Command {
 }
 
 /// Ends when dropped, and when diffproof is killed.
-pub(crate) struct Group {
-    leader: Child,
-    guardian: Option<Child>,
-}
+pub(crate) struct Group(Tree);
 
 impl Group {
     pub(crate) fn spawn(command: &mut Command) -> Result<Self> {
-        platform::lead_new_group(command);
-        let leader = command.spawn().map_err(|error| {
+        Tree::spawn(command).map(Self).map_err(|error| {
             Error::new(Kind::Io, format!("could not start `{}`: {error}", command.get_program().display()))
-        })?;
-        let mut group = Self { leader, guardian: None };
-        group.guardian = platform::spawn_guardian(group.leader.id())?;
-        Ok(group)
+        })
     }
 
     /// How the first process ended, if it has.
     pub(crate) fn status(&mut self) -> Option<ExitStatus> {
-        self.leader.try_wait().ok().flatten()
+        self.0.status()
     }
 
     /// Whether any process of the group is left.
     pub(crate) fn is_alive(&mut self) -> bool {
-        self.status().is_none() || platform::group_is_alive(self.leader.id())
+        self.0.is_alive()
     }
 
     /// None if the first process is still running after `timeout`.
@@ -70,16 +62,11 @@ impl Group {
 impl Drop for Group {
     fn drop(&mut self) {
         if self.is_alive() {
-            platform::ask_group_to_end(self.leader.id());
+            self.0.ask_to_end();
             let asked = Instant::now();
             while self.is_alive() && asked.elapsed() < GRACE {
                 std::thread::sleep(POLL);
             }
-            platform::kill_group(self.leader.id());
-        }
-        for child in self.guardian.iter_mut().chain([&mut self.leader]) {
-            let _ = child.kill();
-            let _ = child.wait();
         }
     }
 }

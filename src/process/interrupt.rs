@@ -19,6 +19,11 @@ pub(crate) fn catch_interrupts() {
     });
 }
 
+/// As a first signal does.
+pub(crate) fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
 pub(crate) fn check_interrupt() -> Result<()> {
     if INTERRUPTED.load(Ordering::Relaxed) {
         Err(Error::new(Kind::Interrupted, "interrupted"))

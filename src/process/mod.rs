@@ -4,11 +4,10 @@ mod group;
 mod interrupt;
 mod platform;
 mod port;
-pub(crate) mod socket;
 mod tls;
 
 pub(crate) use group::{Group, end_of, run, shell};
-pub(crate) use interrupt::{catch_interrupts, check_interrupt, despite_interrupt};
-pub(crate) use platform::{is_root, make_executable, symlink};
+pub(crate) use interrupt::{catch_interrupts, check_interrupt, despite_interrupt, interrupt};
+pub(crate) use platform::*;
 pub(crate) use port::{free_port, is_listening};
 pub(crate) use tls::enable_tls;

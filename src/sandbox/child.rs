@@ -47,7 +47,7 @@ const API: [&str; 25] = [
 
 /// Runs the one script that standard input brings. Returns when it ends, or when the parent does.
 pub(crate) fn serve() -> Result<()> {
-    crate::process::socket::give_up_descriptors();
+    crate::process::confine_self();
     let (lines, inbox) = mpsc::channel();
     let (ended, end) = mpsc::channel();
     let engine_ended = ended.clone();

@@ -7,7 +7,7 @@ use tokio::process::{Child, ChildStdout, Command};
 use tokio::sync::mpsc;
 
 use crate::error::Result;
-use crate::process::socket::own_executable;
+use crate::process::bare_copy;
 
 /// Of one message, such as a file that a script writes.
 pub(super) const MAX_MESSAGE_BYTES: u64 = 64 << 20;
@@ -24,8 +24,8 @@ pub(crate) struct Sandbox {
 impl Sandbox {
     /// The child loads the API at once, so one that is started early is ready when its script comes.
     pub(crate) fn spawn() -> Result<Self> {
-        let mut command = Command::new(own_executable()?);
-        command.arg0("diffproof").args(["internal", "sandbox"]).env_clear().current_dir("/").process_group(0);
+        let mut command = Command::from(bare_copy()?);
+        command.args(["internal", "sandbox"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
         let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
         let (input, mut to_write) = mpsc::unbounded_channel::<String>();

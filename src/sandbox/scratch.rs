@@ -18,7 +18,7 @@ pub(crate) struct Scratch {
 
 impl Scratch {
     pub(crate) fn at(dir: &Path) -> Result<Self> {
-        Ok(Self { dir: fs_err::canonicalize(dir)? })
+        Ok(Self { dir: crate::process::real_path(dir)? })
     }
 
     pub(crate) fn downloads(&self) -> PathBuf {

@@ -26,7 +26,7 @@ impl OutDir {
         };
         fs_err::create_dir_all(wanted)
             .map_err(|error| Error::from(error).hint("name a folder that you can write to with `--out`"))?;
-        let path = fs_err::canonicalize(wanted)?;
+        let path = crate::process::real_path(wanted)?;
         if let Some(inside) = case.comparison.repo.root().ok().and_then(|root| path.strip_prefix(root).ok()) {
             if !case.comparison.head.under(&inside.to_string_lossy().replace('\\', "/")).is_empty() {
                 return Err(Error::usage(format!(

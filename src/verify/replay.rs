@@ -189,13 +189,13 @@ fn borrow_packages(checkout: &Path, export: &Path, snapshot: &Snapshot) -> Resul
     pending.retain(|modules| {
         checkout.join(modules).is_dir() && export.join(modules).symlink_metadata().is_err()
     });
-    let real_checkout = fs_err::canonicalize(checkout)?;
+    let real_checkout = process::real_path(checkout)?;
     while let Some(modules) = pending.pop() {
         fs_err::create_dir_all(export.join(&modules))?;
         for entry in fs_err::read_dir(checkout.join(&modules))? {
             let name = entry?.file_name();
             let package = modules.join(&name);
-            let Ok(target) = checkout.join(&package).canonicalize() else { continue };
+            let Ok(target) = process::real_path(checkout.join(&package)) else { continue };
             // A workspace's own package is code under test, and must come from the export.
             let own = target
                 .strip_prefix(&real_checkout)

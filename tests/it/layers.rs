@@ -87,3 +87,23 @@ fn only_the_command_line_prints_or_exits() {
         .collect();
     assert_eq!(faults, [""; 0]);
 }
+
+#[test]
+fn platform_code_is_in_one_place() {
+    let platform = Regex::new(
+        r"\b(os::(unix|windows|linux|macos|fd)|libc::|windows_sys|signal_hook|tokio::signal|Unix(Stream|Listener)|named_pipe)|\.(process_group|pre_exec|arg0|creation_flags)\(|\bcanonicalize[()]|cfg(_attr)?!?\(.*\b(unix|windows|target_\w+)\b",
+    )
+    .unwrap();
+    // The resolver's trait has a `canonicalize` of its own, which is for a git tree.
+    let is_fault = |line: &&str| platform.is_match(line) && !line.contains("fn canonicalize");
+    let (inside, outside): (Vec<_>, Vec<_>) =
+        sources().into_iter().partition(|(_, module, _)| module == "process");
+    let faults = |files: Vec<(String, String, String)>| -> Vec<String> {
+        let of_file = |(path, _, source): &(String, String, String)| {
+            source.lines().filter(is_fault).map(|line| format!("{path}: {}", line.trim())).collect::<Vec<_>>()
+        };
+        files.iter().flat_map(of_file).collect()
+    };
+    assert!(!faults(inside).is_empty());
+    assert_eq!(faults(outside), [""; 0], "use what `process` gives, or add to it");
+}

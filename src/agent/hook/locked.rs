@@ -31,7 +31,7 @@ pub(super) fn objection(edits: &[Edit], base: Option<&str>) -> Result<Option<Str
             )));
         }
         let Some(root) = path.parent().and_then(root_of) else { continue };
-        let relative = path.strip_prefix(root).unwrap_or(&path).to_string_lossy();
+        let relative = crate::process::with_slashes(path.strip_prefix(root).unwrap_or(&path));
         if relative.starts_with(".git/") {
             if runs_the_gate(&path) {
                 return Ok(Some(format!(

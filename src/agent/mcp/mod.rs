@@ -62,7 +62,7 @@ struct Request {
 fn answer(setup: &Setup, request: &Request, progress: &(dyn Fn(&str) + Sync)) -> Result<Answer> {
     let Request { client, tool, arguments } = request;
     let dir = setup.dir.join(arguments.get("dir").and_then(Value::as_str).unwrap_or_default());
-    let dir = dir.canonicalize().unwrap_or(dir);
+    let dir = crate::process::real_path(&dir).unwrap_or(dir);
     let secrets = Secrets::around(&dir, &setup.secrets, arguments);
     let repo = root_of(&dir).or(root_of(&setup.dir)).and_then(|root| Repo::open(root).ok());
     let place = Place {

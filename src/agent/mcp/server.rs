@@ -9,8 +9,6 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use signal_hook::consts::SIGINT;
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::{RwLock, mpsc};
 
 use super::tool::Answer;
@@ -37,18 +35,13 @@ pub(crate) fn serve(setup: Setup) -> Result<()> {
     let server = Server { setup: Arc::new(setup), at_work: at_work.clone() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let (mut terminated, mut interrupted) =
-            (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-        let served = tokio::select! {
+        let asked_to_end = process::asked_to_end()?;
+        tokio::select! {
             served = listen(server) => served,
-            _ = terminated.recv() => return Ok(()),
-            _ = interrupted.recv() => return Ok(()),
-        };
-        if process::check_interrupt().is_ok() {
-            signal_hook::low_level::raise(SIGINT)?;
+            () = asked_to_end => Ok(()),
         }
-        served
     });
+    process::interrupt();
     runtime.block_on(async { drop(tokio::time::timeout(GRACE, at_work.write()).await) });
     // Dropping it would wait for a read of standard input that may never end.
     runtime.shutdown_background();

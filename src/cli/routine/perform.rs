@@ -146,7 +146,8 @@ fn results_path(args: &RunSheet, routine: &Routine) -> Result<PathBuf> {
         )));
     };
     let is_same = |other: &Path| {
-        out.canonicalize().is_ok_and(|out| other.canonicalize().is_ok_and(|other| out == other))
+        crate::process::real_path(out)
+            .is_ok_and(|out| crate::process::real_path(other).is_ok_and(|other| out == other))
     };
     if is_same(&args.sheet) || is_same(&routine.path) {
         return Err(Error::usage("--out would replace the sheet or the routine").hint("name another file"));

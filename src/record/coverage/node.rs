@@ -1,7 +1,5 @@
 //! Asking the Node processes of an app what they have run.
 
-use std::io::Read;
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -10,6 +8,7 @@ use serde::Deserialize;
 
 use crate::browser::{FunctionCounts, LIBRARY_MARKS, LoadedScript, without_lone_surrogates};
 use crate::error::Result;
+use crate::process::Bell;
 use crate::text;
 
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -55,13 +54,11 @@ impl NodeProcesses {
 
     /// The reports that are new, each thread's in order, and whether every thread answered.
     pub(super) fn reports(&self) -> (Vec<Report>, bool) {
-        let asked =
-            self.files("sock").into_iter().filter_map(|path| Some((UnixStream::connect(&path).ok()?, path)));
+        let asked = self.files("sock").into_iter().filter_map(|path| Some((Bell::ring(&path).ok()?, path)));
         let deadline = Instant::now() + PATIENCE;
         let mut is_complete = true;
-        for (mut socket, path) in asked.collect::<Vec<_>>() {
-            let left = deadline.saturating_duration_since(Instant::now()).max(Duration::from_millis(1));
-            if socket.set_read_timeout(Some(left)).and_then(|()| socket.read(&mut [0])).is_err() {
+        for (bell, path) in asked.collect::<Vec<_>>() {
+            if !bell.answered_within(deadline.saturating_duration_since(Instant::now())) {
                 // A thread that waits for work without an event loop never answers, and is not asked again.
                 let _ = std::fs::remove_file(&path);
                 is_complete &= !path.to_string_lossy().ends_with("-0.sock");

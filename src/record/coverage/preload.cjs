@@ -87,7 +87,11 @@ function observe() {
     socket.destroy();
   });
   server.on('error', () => {});
-  server.listen({ path: path.join(__dirname, `${name}.sock`), exclusive: true }).unref();
+  const socketPath = path.join(__dirname, `${name}.sock`);
+  // Windows keeps its pipes apart from its files, so there an empty file stands for the pipe.
+  const pipes = process.platform === 'win32' ? '\\\\.\\pipe\\' : '';
+  server.listen({ path: pipes + socketPath, exclusive: true }).unref();
+  if (pipes) fs.writeFileSync(socketPath, '');
 }
 
 try {

@@ -68,9 +68,10 @@ impl Viewer {
         self.listener.set_nonblocking(true)?;
         tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
             let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            let asked_to_end = crate::process::asked_to_end()?;
             tokio::select! {
                 served = axum::serve(listener, router) => Ok(served?),
-                stopped = tokio::signal::ctrl_c() => Ok(stopped?),
+                () = asked_to_end => Ok(()),
             }
         })
     }
