@@ -17,12 +17,12 @@ review_command: null # the reviewer that `locks review` runs
 # Verdict
 flaky_fails: false # a workflow that fails and then passes
 questions_block: false # a question needs an edit to the map, or `waive`
-left_out_p0_blocks: false # so does a P0 page that cannot be entered
+left_out_p0_blocks: false # a P0 page that cannot be entered needs an edit to the map, or `waive`
 enforce: true # false: report the verdict, and exit 0
 
 # Changed lines
-coverage: true # find out which of them ran
-min_coverage: 0 # the percentage that must, of those that can be observed
+coverage: true # find out which changed lines ran
+min_coverage: 0 # the percentage of changed lines that must run, of those that can be observed
 untouched_p0_fails: false # a P0 workflow that ran none of its changed lines
 
 # Comparing with the base
@@ -31,6 +31,6 @@ differences_block: [] # any of outline, pixels, requests, console and layout: su
 
 # Hooks and pull requests
 pre_push: gate # or `locks`, to check only those
-author_may_approve: true # the author of a pull request
-require_code_owner: false # for `unlock` and `waive`
+author_may_approve: true # the author of a pull request may approve it
+require_code_owner: false # `unlock` and `waive` need a code owner
 record_forks: false # run the code of pull requests from forks, once approved

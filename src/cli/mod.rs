@@ -16,9 +16,11 @@ mod mcp;
 mod options;
 mod output;
 mod plan;
+mod reference;
 mod routes;
 mod routine;
 mod run;
+mod schema;
 mod session;
 mod sign;
 mod status;
@@ -71,6 +73,9 @@ enum Command {
     View(view::Args),
     Stop(stop::Args),
     Completions(completions::Args),
+    Schema(schema::Args),
+    #[command(hide = true)]
+    Reference(reference::Args),
     #[command(hide = true)]
     Internal(internal::Args),
 }
@@ -123,6 +128,8 @@ fn dispatch(command: Command, output: Output) -> Result<Exit> {
         Command::Demo(args) => demo::run(args, output),
         Command::View(args) => view::run(args, output),
         Command::Completions(args) => completions::run(args, output),
+        Command::Schema(args) => schema::run(args, output),
+        Command::Reference(args) => reference::run(args, output),
         Command::Stop(args) => stop::run(args, output),
         Command::Internal(args) => internal::run(args, output),
     }

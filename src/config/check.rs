@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display};
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", try_from = "Typed")]
 pub(crate) enum Check {
     /// The text is visible.
@@ -33,19 +34,31 @@ impl Display for Check {
     }
 }
 
-/// YAML spells an enum with a tag, and the map with a single key.
-#[derive(Deserialize)]
+// YAML spells an enum with a tag, and the map with a single key.
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields, expecting = "a check, such as `text: Thank you`")]
+#[schemars(extend("minProperties" = 1, "maxProperties" = 1), transform = with_alias)]
 struct Typed {
+    /// This text is visible.
     text: Option<String>,
+    /// This text is not visible.
     #[serde(alias = "no_text")]
     no_text: Option<String>,
+    /// The page's URL matches this route pattern.
     url: Option<String>,
+    /// An element with this ARIA role, and this name, is visible.
     role: Option<Role>,
+    /// This text is visible, and still is after a reload.
     kept: Option<String>,
 }
 
-#[derive(Deserialize)]
+fn with_alias(schema: &mut schemars::Schema) {
+    if let Some(keys) = schema.get_mut("properties") {
+        keys["no_text"] = serde_json::json!({ "description": "The same as `no-text`.", "type": "string" });
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a role and its name, such as `{ role: heading, name: Cart }`")]
 struct Role {
     role: String,

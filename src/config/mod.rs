@@ -5,6 +5,7 @@ mod map;
 mod paths;
 mod policy;
 pub(crate) mod route;
+pub(crate) mod schema;
 mod settings;
 mod validate;
 mod values;

@@ -38,7 +38,7 @@ pub(super) fn optional_inside<'de, D: Deserializer<'de>>(
 
 /// Patterns from the repository's root. `*` stays within a folder, `**` crosses folders, and a folder's name
 /// matches all that is in it.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, schemars::JsonSchema)]
 #[serde(transparent)]
 pub(crate) struct Globs {
     pub(crate) patterns: Vec<String>,

@@ -1,5 +1,6 @@
 //! How strict the gate is. The presets are data, in `policies/`.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map as Keys, Value};
 
@@ -14,11 +15,13 @@ const PRESETS: [(&str, &str); 4] = [
 ];
 
 /// `policies/default.yaml` explains each key, and holds the real defaults.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, expecting = "keys such as `extends:` and `flaky_fails:`")]
 pub(crate) struct Policy {
+    #[schemars(range(min = 1, max = 1))]
     #[serde(skip_serializing)]
     version: Option<u64>,
+    /// The preset whose keys hold where this file has none.
     #[serde(skip_serializing)]
     extends: Option<String>,
 
@@ -39,6 +42,7 @@ pub(crate) struct Policy {
     pub(crate) enforce: bool,
 
     coverage: bool,
+    #[schemars(range(max = 100), extend("type" = ["integer", "string"], "pattern" = "^(100|[0-9]{1,2})%?$"))]
     #[serde(deserialize_with = "percentage")]
     pub(crate) min_coverage: u8,
     pub(crate) untouched_p0_fails: bool,
@@ -53,7 +57,8 @@ pub(crate) struct Policy {
     pub(crate) record_forks: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("enum" = ["none", "P1", "P2", "p1", "p2"]))]
 enum LowRisk {
     #[default]
     #[serde(rename = "none")]
@@ -65,7 +70,7 @@ enum LowRisk {
 }
 
 /// A way in which a workflow can look different here and on the base.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum DifferenceKind {
     Outline,
@@ -75,7 +80,7 @@ pub(crate) enum DifferenceKind {
     Layout,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum PrePush {
     #[default]
@@ -153,7 +158,13 @@ impl Policy {
         }
     }
 
-    fn keys(&self) -> Keys<String, Value> {
+    /// What the default preset says after the key's value.
+    pub(super) fn comment_on(key: &str) -> Option<&'static str> {
+        let line = PRESETS[0].1.lines().find(|line| line.split(':').next() == Some(key))?;
+        Some(line.split_once(" # ")?.1)
+    }
+
+    pub(super) fn keys(&self) -> Keys<String, Value> {
         match serde_json::to_value(self) {
             Ok(Value::Object(keys)) => keys,
             _ => unreachable!("a policy is a struct of plain values"),

@@ -4,11 +4,13 @@ use std::fmt::{self, Display};
 use std::marker::PhantomData;
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use serde::de::{self, Deserializer, Visitor};
 use serde::{Deserialize, Serialize};
 
-/// Sorts most urgent first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+/// P0 is the most urgent, and sorts first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("enum" = ["P0", "P1", "P2", "p0", "p1", "p2"]))]
 pub(crate) enum Priority {
     #[serde(alias = "p0")]
     P0,
@@ -54,6 +56,15 @@ pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Opt
             format!("`{typed}` is not a time of up to a day: write seconds, or a span such as `90s` or `2m`")
         })
     })
+}
+
+pub(super) fn optional_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(
+    deserializer: D,
+) -> Result<Option<Vec<T>>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(transparent, bound = "T: Deserialize<'de>")]
+    struct Listed<T>(#[serde(deserialize_with = "list")] Vec<T>);
+    Ok(Option::<Listed<T>>::deserialize(deserializer)?.map(|listed| listed.0))
 }
 
 /// A list, or its only item without the brackets.
