@@ -36,7 +36,7 @@ impl Repo {
 
     /// As `discover`, from another folder.
     pub(crate) fn around(dir: &Path) -> Result<Self> {
-        Self::discover_and(&fs_err::canonicalize(dir)?, |_| Ok(()))
+        Self::discover_and(&crate::process::real_path(dir)?, |_| Ok(()))
     }
 
     /// As `around`, with a chance to change where objects are read from.

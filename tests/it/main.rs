@@ -3,11 +3,13 @@
 mod agent;
 mod browser;
 mod coverage;
+mod docs;
 mod faults;
 mod gate;
 mod github;
 mod hooks;
 mod impact;
+mod launch;
 mod layers;
 mod locks;
 mod report;

@@ -1,11 +1,8 @@
 //! The plugin, `--help` and the commands stay in step.
 
-use std::collections::BTreeSet;
-
-use regex::Regex;
 use serde_json::Value;
 
-use crate::support::{BINARY, Ran, TestRepo, project};
+use crate::support::{TestRepo, project};
 
 fn read(path: &str) -> String {
     std::fs::read_to_string(project(path)).unwrap()
@@ -35,24 +32,6 @@ fn help_is_the_skill() {
     let (_, skill) = parts("plugin/skills/diffproof/SKILL.md");
     let guide = skill.strip_prefix("# diffproof\n").unwrap().trim();
     TestRepo::empty().diffproof(["--help"]).exits(0).says(guide);
-}
-
-#[test]
-fn every_command_and_flag_that_is_taught_exists() {
-    let taught = Regex::new(r"(?m)(?:`|^    |\$\()diffproof ((?:[a-z]+\b ?)+)([^`#|\n]*)").unwrap();
-    let texts: Vec<String> =
-        markdown_files().iter().map(|path| read(path)).chain([read("docs/agents.md")]).collect();
-    let found = texts.iter().flat_map(|text| taught.captures_iter(text));
-    let commands: BTreeSet<_> = found.map(|found| (found[1].to_owned(), found[2].to_owned())).collect();
-    assert!(commands.len() > 15, "{commands:?}");
-    let repo = TestRepo::empty();
-    for (command, rest) in &commands {
-        let help =
-            Ran::of(repo.program(BINARY).args(command.split_whitespace()).arg("--help")).exits(0).stdout;
-        for flag in rest.split_whitespace().filter(|word| word.starts_with("--")) {
-            assert!(help.split_whitespace().any(|word| word == flag), "`diffproof {command}` has no {flag}");
-        }
-    }
 }
 
 #[test]

@@ -56,6 +56,17 @@ fn a_fresh_browser_is_signed_in_by_another_routine() {
 }
 
 #[test]
+fn the_documented_routine_runs_from_the_documented_script() {
+    let ([routine, script], app) = (crate::docs::examples(), App::start());
+    app.repo.write("routines/add-note.js", routine);
+    app.repo.write("flow.js", script + "console.log(id);");
+    let ran = app.repo.diffproof(["run", "flow.js", "--base-url", &app.url]);
+    app.repo.diffproof(["stop"]).exits(0);
+    assert_eq!(ran.exits(0).stdout, "1\n");
+    assert_eq!(app.created(), ["Seed"]);
+}
+
+#[test]
 fn a_script_calls_a_routine() {
     let app = App::start();
     let script = "console.log((await routine('add-note', { title: 'Seed' })).id);\nawait routine('add-note', { title: 5 });";
