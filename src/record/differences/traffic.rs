@@ -16,6 +16,15 @@ const MAX_CHARS: usize = 300;
 const TOOLING_REQUESTS: [&str; 8] =
     ["/_next/", "/__next", "/@vite", "/_nuxt/", "hot-update", "_rsc=", "favicon", "/__manifest"];
 const TOOLING_MESSAGES: [&str; 5] = ["[vite]", "[HMR]", "[Fast Refresh]", "[webpack", "[WDS]"];
+/// What the browser says about its own requests, when it gets round to them. Of the page's, the requests tell.
+const BROWSER_MESSAGES: [&str; 4] = [
+    "Failed to load resource",
+    "Manifest",
+    "Error while trying to use the following icon",
+    "The resource http",
+];
+/// The types of what the browser asks for by itself: icons, the web manifest, and what may be wanted later.
+const BROWSER_REQUESTS: [&str; 3] = ["other", "manifest", "prefetch"];
 
 static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z0-9_-]{8,}").expect("a valid pattern"));
 static NUMBER: LazyLock<Regex> =
@@ -67,7 +76,8 @@ fn signature(side: &Side, exchange: &Exchange) -> Option<(String, String)> {
     };
     // A bundler names and splits the app's own parts anew with every change.
     let is_part = is_own && !exchange.is_call() && resource_type != "document" && response.status < 400;
-    if is_part || TOOLING_REQUESTS.iter().any(|sign| request.url.contains(sign)) {
+    let is_the_browsers = BROWSER_REQUESTS.iter().any(|kind| resource_type.eq_ignore_ascii_case(kind));
+    if is_part || is_the_browsers || TOOLING_REQUESTS.iter().any(|sign| request.url.contains(sign)) {
         return None;
     }
     let is_number = |segment: &str| !segment.is_empty() && segment.bytes().all(|byte| byte.is_ascii_digit());
@@ -91,7 +101,9 @@ pub(super) fn messages_only_in(one: &Side, other: &Side) -> Vec<String> {
 fn messages(side: &Side) -> IndexMap<String, String> {
     let all = traffic::messages(side.dir);
     let is_the_apps = |message: &&traffic::Message| {
-        message.level != "script" && !TOOLING_MESSAGES.iter().any(|sign| message.text.starts_with(sign))
+        // Only the browser's hints are verbose.
+        !matches!(&*message.level, "script" | "verbose")
+            && !TOOLING_MESSAGES.iter().chain(&BROWSER_MESSAGES).any(|sign| message.text.starts_with(sign))
     };
     let entry = |message: &traffic::Message| {
         let line = side.plain(message.text.lines().next().unwrap_or_default());
@@ -131,6 +143,7 @@ mod tests {
             &[],
         );
         check(&[], &["script 200 ~/assets/a.js", "fetch 200 ~/cart?_rsc=1", "fetch 0 ~/pending"], &[]);
+        check(&[], &["other 404 ~/logo.svg", "manifest 404 ~/site.webmanifest"], &[]);
     }
 
     #[test]
