@@ -2,11 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::ops::Range;
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures::future::join_all;
 use indexmap::IndexSet;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
@@ -20,6 +23,7 @@ use super::{Context, Event, Listener, Page};
 /// How long a page that may be stuck gets to hand over its counts.
 const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_SCRIPT_LENGTH: usize = 32 << 20;
+const MAX_THROWS: usize = 1000;
 /// The function in `leaving.js`.
 const LEAVING: &str = "diffproofLeaving";
 /// Parts of the URLs of scripts that hold nothing but dependencies and a development server's own code.
@@ -30,8 +34,23 @@ pub(crate) const LIBRARY_MARKS: [&str; 6] =
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct FunctionCounts {
+    pub(crate) function_name: String,
     pub(crate) ranges: Vec<RangeCount>,
     pub(crate) is_block_coverage: bool,
+}
+
+impl FunctionCounts {
+    pub(crate) fn span(&self) -> Range<u32> {
+        self.ranges.first().map_or(0..0, |whole| whole.start_offset..whole.end_offset)
+    }
+}
+
+/// Lines and columns count from 0.
+#[derive(Clone, Deserialize, PartialEq, Eq, Hash)]
+pub(crate) struct StackFrame {
+    pub(crate) script: String,
+    pub(crate) line: u32,
+    pub(crate) column: u32,
 }
 
 /// In UTF-16 code units.
@@ -51,6 +70,8 @@ pub(crate) struct LoadedScript {
     pub(crate) source: String,
     /// It is part of the document at `url`.
     pub(crate) inline: bool,
+    /// Its first line and column there.
+    pub(crate) origin: (u32, u32),
 }
 
 /// All that an attempt's pages ran.
@@ -63,6 +84,8 @@ pub(crate) struct PageCounts {
     /// A document was rendered by the app's build, and not for this request.
     pub(crate) prerendered: bool,
     pub(crate) visited: IndexSet<String>,
+    /// The stacks of the errors that were not caught, or were logged.
+    pub(crate) throws: IndexSet<Vec<StackFrame>>,
 }
 
 /// An id is only unique in one process, so each index comes with the session that heard of it.
@@ -157,6 +180,16 @@ impl Coverage {
         join_all(sessions.into_iter().map(read)).await;
     }
 
+    /// Asks at once. A new page may join another's process, where starting to count wipes the calls so far.
+    fn save(self: &Rc<Self>) {
+        for (session, ..) in self.sessions.borrow().iter().filter(|(.., is_worker)| !is_worker) {
+            let (coverage, session, reply) = (self.clone(), session.clone(), ask_for_counts(session));
+            self.errand(async move {
+                coverage.keep(&session, reply).await;
+            });
+        }
+    }
+
     /// Returns whether there was an answer.
     async fn keep(&self, session: &Session, reply: Reply) -> bool {
         let Ok(Ok(reading)) = tokio::time::timeout(PATIENCE, reply.read::<Reading>()).await else {
@@ -190,7 +223,8 @@ impl Coverage {
         }
         let index = *self.by_content.borrow_mut().entry((url.clone(), hash)).or_insert_with(|| {
             let inline = start_line > 0 || start_column > 0;
-            let script = LoadedScript { url: url.clone(), map_url, source: String::new(), inline };
+            let origin = (start_line, start_column);
+            let script = LoadedScript { url: url.clone(), map_url, source: String::new(), inline, origin };
             counts.scripts.push((script, Vec::new()));
             let (coverage, index) = (self.clone(), counts.scripts.len() - 1);
             let source = session.send_named("Debugger.getScriptSource", &json!({ "scriptId": script_id }));
@@ -205,6 +239,11 @@ impl Coverage {
             index
         });
         self.by_id.borrow_mut().entry((script_id, url)).or_default().push((session.id.clone(), index));
+    }
+
+    fn note_throw(&self, stack: Vec<StackFrame>) {
+        let throws = &mut self.counts.borrow_mut().throws;
+        throws.extend((throws.len() < MAX_THROWS).then_some(stack));
     }
 
     fn paused(self: &Rc<Self>, page: u32, session: &Session, paused: Option<Paused>) {
@@ -226,6 +265,18 @@ impl Coverage {
     }
 }
 
+/// The frames of an `error.stack`.
+fn frames_in(trace: &str) -> Vec<StackFrame> {
+    static FRAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)^    at (?:.* \()?(\S+):(\d+):(\d+)\)?$").expect("a valid pattern")
+    });
+    let frame = |found: regex::Captures| {
+        let number = |group: usize| found[group].parse::<u32>().ok()?.checked_sub(1);
+        Some(StackFrame { script: found[1].to_owned(), line: number(2)?, column: number(3)? })
+    };
+    FRAME.captures_iter(trace).filter_map(frame).collect()
+}
+
 fn ask_for_counts(session: &Session) -> Reply {
     session.send_named("Profiler.takePreciseCoverage", &json!({}))
 }
@@ -244,6 +295,20 @@ impl Listener for Coverage {
                 if header(&request.received_headers(), "x-nextjs-prerender").is_some() =>
             {
                 self.counts.borrow_mut().prerendered = true;
+            }
+            Event::Error(error) => {
+                let frames = error.stack.iter().map(|at| StackFrame {
+                    script: at.url.clone(),
+                    line: at.line_number as u32,
+                    column: at.column_number as u32,
+                });
+                self.note_throw(frames.collect());
+                // An error that is thrown again is reported from there.
+                self.note_throw(frames_in(&error.trace));
+            }
+            Event::Console(message) => {
+                let errors = message.args.iter().filter(|arg| arg.remote.subtype == "error");
+                errors.for_each(|error| self.note_throw(frames_in(&error.remote.text())));
             }
             Event::Crashed => self.counts.borrow_mut().incomplete = true,
             // A popup shares its opener's process, in which V8 stops counting when either goes.
@@ -275,19 +340,23 @@ impl Page {
         self.opener.is_some() || self.context.pages.borrow().iter().any(|page| page.opener == Some(self.id))
     }
 
-    /// Before the target runs a line of its own.
-    pub(super) fn start_coverage(&self, session: &Session, is_worker: bool) {
+    /// Before the target runs a line of its own. A page must not navigate until this is answered: the request would
+    /// follow it to its new process, and arrive after its first scripts.
+    pub(super) fn start_coverage(&self, session: &Session, is_worker: bool) -> Option<Reply> {
         let wanted = |coverage: &Rc<Coverage>| !coverage.finished.get() && !self.backstage.get();
-        let Some(coverage) = self.coverage().filter(wanted) else { return };
+        let coverage = self.coverage().filter(wanted)?;
+        if session.id == self.session.id {
+            coverage.save();
+        }
         coverage.sessions.borrow_mut().push((session.clone(), self.id, is_worker));
         session.send_named("Profiler.enable", &json!({}));
         start_counting(session);
         session.send_named("Debugger.enable", &json!({}));
-        if !is_worker {
+        (!is_worker).then(|| {
             let source = bundle(&[include_str!("injected/leaving.js")]);
             let script = json!({ "source": source, "worldName": WORLD_NAME, "runImmediately": true });
-            session.send_named("Page.addScriptToEvaluateOnNewDocument", &script);
-        }
+            session.send_named("Page.addScriptToEvaluateOnNewDocument", &script)
+        })
     }
 
     pub(super) fn hear_debugger(&self, session: &Session, name: &str, params: &RawValue) {

@@ -38,7 +38,7 @@ mod websocket;
 pub(crate) use actions::Pointing;
 pub(crate) use cdp::without_lone_surrogates;
 pub(crate) use context::Context;
-pub(crate) use coverage::{Coverage, FunctionCounts, LIBRARY_MARKS, LoadedScript, PageCounts};
+pub(crate) use coverage::{Coverage, FunctionCounts, LIBRARY_MARKS, LoadedScript, PageCounts, StackFrame};
 pub(crate) use downloads::DownloadStep;
 pub(crate) use emulation::Emulation;
 pub(crate) use evaluate::{Evaluation, Handle};

@@ -122,7 +122,7 @@ impl Page {
         if self.intercepting.get() != (false, false) {
             replies.extend(self.intercept_in(session));
         }
-        self.start_coverage(session, false);
+        replies.extend(self.start_coverage(session, false));
         session.send(runtime::RunIfWaitingForDebuggerParams::default());
         let (page, session) = (self.clone(), session.clone());
         async move {

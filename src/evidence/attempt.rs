@@ -38,6 +38,13 @@ impl Attempt {
             && self.failures.iter().all(|failure| failure.kind.can_be_old())
     }
 
+    /// So that whatever has not passed has a failure to show.
+    pub(crate) fn fail_if_it_asserted_nothing(&mut self) {
+        if self.failures.is_empty() && !self.passed() {
+            self.failures.push(Failure::new(FailureKind::NoAssertions, "the workflow asserted nothing"));
+        }
+    }
+
     pub(crate) fn passed(&self) -> bool {
         self.failures.is_empty() && !self.broke_off && self.assertions > 0
     }
@@ -112,7 +119,7 @@ impl FailureKind {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SourceLine {
-    /// From the repository's root for a flow script; a URL's path for code in the page.
+    /// From the repository's root; or a URL's path, for code in the page that could not be traced to a file.
     pub(crate) path: String,
     /// Counted from 1, as is the column.
     pub(crate) line: usize,

@@ -1,18 +1,21 @@
 //! Running workflows on the base: to tell this change's faults from older ones, and to see what it changed.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::differences::{self, BaseRun, Cache, Side};
 use super::head::Unsettled;
 use super::stage::{Baton, Extras, Stage};
 use super::workflow::Recorder;
-use super::{Event, Recording, schedule};
+use super::{Event, Recording, blame, schedule};
 use crate::error::{Kind, Result};
-use crate::evidence::{Attempt, BaseOutcome, Failure, FailureKind, OnBase, WorkflowResult};
+use crate::evidence::WorkflowResult;
 use crate::git::Snapshot;
 use crate::plan::Workflow;
+
+/// How many more runs the base gets, to show whether the count of an old error varies.
+const RECOUNTS: usize = 2;
 
 struct Base<'a> {
     recording: &'a Recording<'a>,
@@ -23,8 +26,8 @@ struct Base<'a> {
     runs: Mutex<HashMap<String, BaseRun>>,
 }
 
-/// A workflow to run on the base, and whether it failed on the head.
-type Wanted<'a> = (&'a Workflow, bool);
+/// A workflow to run on the base, and how it fared on the head.
+type Wanted<'a> = (&'a Workflow, &'a Unsettled);
 
 impl Recording<'_> {
     pub(super) fn can_run_on_base(&self, workflow: &Workflow) -> bool {
@@ -53,11 +56,11 @@ pub(super) fn settle<'a>(
     recorder: Option<&'a Recorder>,
     unsettled: Vec<Unsettled>,
 ) -> Result<Vec<String>> {
-    let wanted = |head: &Unsettled| {
+    let wanted = unsettled.iter().filter_map(|head| {
         let workflow = recording.plan.workflow(&head.result.id)?;
-        recording.can_run_on_base(workflow).then_some((workflow, !head.result.attempt.passed()))
-    };
-    let wanted: Vec<Wanted> = unsettled.iter().filter_map(wanted).collect();
+        recording.can_run_on_base(workflow).then_some((workflow, head))
+    });
+    let wanted: Vec<Wanted> = wanted.collect();
     let mut notes = BTreeSet::new();
     let mut runs = HashMap::new();
     if let Some((revision, name)) = recording.base.filter(|_| !wanted.is_empty()) {
@@ -70,18 +73,23 @@ pub(super) fn settle<'a>(
         }
         runs = base.runs.into_inner().unwrap_or_else(PoisonError::into_inner);
     }
-    for Unsettled { mut result, origin } in unsettled {
+    for mut head in unsettled {
+        let Unsettled { result, origin } = &mut head;
         let dir = recording.out.join(&result.dir);
         match runs.remove(&result.id) {
             Some(run) if run.attempt.broke_off => {
                 notes.insert(format!("`{}` broke off on the base, so it was not compared.", result.id));
             }
-            Some(BaseRun { attempt, origin: base_origin }) => {
+            Some(run) => {
                 result.differences = differences::between(
-                    &Side { attempt: &attempt, dir: &recording.base_dir(&result.dir), origin: &base_origin },
-                    &Side { attempt: &result.attempt, dir: &dir, origin: &origin },
+                    &Side {
+                        attempt: &run.attempt,
+                        dir: &recording.base_dir(&result.dir),
+                        origin: &run.origin,
+                    },
+                    &Side { attempt: &result.attempt, dir: &dir, origin },
                 );
-                compare(&mut result, &origin, attempt, &base_origin);
+                blame::assign(&mut head, run);
             }
             None => {}
         }
@@ -89,7 +97,7 @@ pub(super) fn settle<'a>(
         notes.extend(
             bad_masks.map(|mask| format!("The mask `{mask}` is not a CSS selector, and hides nothing.")),
         );
-        recording.settle(&mut result)?;
+        recording.settle(&mut head.result)?;
     }
     Ok(notes.into_iter().collect())
 }
@@ -97,9 +105,9 @@ pub(super) fn settle<'a>(
 impl Base<'_> {
     /// From the cache where the head passed, and otherwise by running.
     fn obtain(&self, mut wanted: Vec<Wanted>, name: &str) -> Result<()> {
-        wanted.retain(|(workflow, failed)| {
+        wanted.retain(|(workflow, head)| {
             let dir = self.recording.base_dir(&workflow.dir);
-            let kept = if *failed { None } else { self.cache.restore(workflow, &dir) };
+            let kept = if head.result.attempt.passed() { self.cache.restore(workflow, &dir) } else { None };
             kept.map(|run| self.note(workflow, run)).is_none()
         });
         if wanted.is_empty() {
@@ -121,16 +129,23 @@ impl Base<'_> {
         };
         let workflows: Vec<&Workflow> = recording.workflows.iter().copied().filter(is_needed).collect();
         let stage = Stage::start(recording, recorder, revision, &workflows)?;
-        let scratch = tempfile::tempdir()?;
         schedule::each(&workflows, recording.jobs, |workflow, needed: Option<Option<Baton>>| {
             let Some(needed) = needed.unwrap_or(Some(Baton::default())) else { return Ok(None) };
-            let Some((_, failed)) = wanted.iter().find(|(wanted, _)| wanted.id == workflow.id) else {
-                let (dir, bare) = (scratch.path().join(&workflow.dir), Extras { views: false, video: false });
-                return Ok(stage.attempt(workflow, needed, &dir, bare, &|_| {})?.1);
+            let run_in = |dir: &Path, extras| stage.attempt(workflow, needed.clone(), dir, extras, &|_| {});
+            let Some((_, head)) = wanted.iter().find(|(wanted, _)| wanted.id == workflow.id) else {
+                return Ok(run_in(tempfile::tempdir()?.path(), Extras { views: false, video: false })?.1);
             };
-            let (dir, extras) = (recording.base_dir(&workflow.dir), Extras { views: true, video: *failed });
-            let (attempt, baton) = stage.attempt(workflow, needed, &dir, extras, &|_| {})?;
-            let run = BaseRun { attempt, origin: stage.app(workflow).address.base.authority().to_owned() };
+            let dir = recording.base_dir(&workflow.dir);
+            let extras = Extras { views: true, video: !head.result.attempt.passed() };
+            let (attempt, baton) = run_in(&dir, extras)?;
+            let origin = stage.app(workflow).address.base.authority().to_owned();
+            let mut run = BaseRun { attempt, origin, recounts: Vec::new() };
+            for _ in 0..RECOUNTS {
+                if run.attempt.reached_its_end() && blame::hangs_on_a_count(head, &run) {
+                    let (again, _) = run_in(tempfile::tempdir()?.path(), extras)?;
+                    run.recounts.extend(again.reached_its_end().then_some(again.failures));
+                }
+            }
             if !run.attempt.broke_off
                 && workflow.command.is_none()
                 && let Err(error) = self.cache.keep(workflow, &run, &dir)
@@ -140,50 +155,5 @@ impl Base<'_> {
             self.note(workflow, run);
             Ok(baton)
         })
-    }
-}
-
-/// A failure without what differs between two starts of one app.
-fn signature(failure: &Failure, origin: &str) -> (FailureKind, String) {
-    let port = origin.rsplit(':').next().unwrap_or(origin);
-    (failure.kind, failure.message.replace(&format!("localhost:{port}"), "localhost"))
-}
-
-fn compare(result: &mut WorkflowResult, origin: &str, base: Attempt, base_origin: &str) {
-    if result.attempt.passed() {
-        let outcome = if base.passed() { BaseOutcome::Passes } else { BaseOutcome::FailsDifferently };
-        result.on_base = Some(OnBase { outcome, attempt: base });
-        return;
-    }
-    let old: Vec<_> = base.failures.iter().map(|failure| signature(failure, base_origin)).collect();
-    let on_head: Vec<_> = result.attempt.failures.iter().map(|failure| signature(failure, origin)).collect();
-    for attempt in std::iter::once(&mut result.attempt).chain(&mut result.first_attempt) {
-        excuse_old_errors(attempt, origin, &old);
-    }
-    let remaining = || result.attempt.failures.iter().map(|failure| signature(failure, origin));
-    let outcome = if base.assertions > 0
-        && old.iter().all(|failure| failure.0.can_be_old() && on_head.contains(failure))
-    {
-        BaseOutcome::Passes
-    } else if remaining().all(|failure| old.contains(&failure)) {
-        BaseOutcome::FailsAlike
-    } else {
-        BaseOutcome::FailsDifferently
-    };
-    result.on_base = Some(OnBase { outcome, attempt: base });
-}
-
-/// An error is old only if the base has it at least as often.
-fn excuse_old_errors(attempt: &mut Attempt, origin: &str, old: &[(FailureKind, String)]) {
-    let here: Vec<_> = attempt.failures.iter().map(|failure| signature(failure, origin)).collect();
-    let is_old = |failure: &Failure| {
-        let wanted = signature(failure, origin);
-        let times = |all: &[(FailureKind, String)]| all.iter().filter(|other| **other == wanted).count();
-        failure.kind.can_be_old() && times(&here) <= times(old)
-    };
-    let excused: Vec<Failure> = attempt.failures.extract_if(.., |failure| is_old(failure)).collect();
-    attempt.old_errors.extend(excused);
-    if attempt.failures.is_empty() && !attempt.passed() {
-        attempt.failures.push(Failure::new(FailureKind::NoAssertions, "the workflow asserted nothing"));
     }
 }

@@ -3,6 +3,7 @@
 mod address;
 mod app;
 mod base;
+mod blame;
 mod command;
 mod coverage;
 mod differences;
@@ -12,6 +13,7 @@ mod head;
 mod job;
 mod packages;
 mod schedule;
+mod stacks;
 mod stage;
 mod static_site;
 mod watch;

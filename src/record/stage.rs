@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::app::RunningApp;
 use super::coverage::{Observation, Observer};
 use super::workflow::{Handover, Recorder};
-use super::{Export, Job, Recording, command};
+use super::{Export, Job, Recording, command, stacks};
 use crate::config::route;
 use crate::error::{Error, Result};
 use crate::evidence::{Attempt, Failure, FailureKind, Step};
@@ -21,6 +21,7 @@ const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 pub(super) struct Stage<'a> {
     recording: &'a Recording<'a>,
     recorder: Option<&'a Recorder>,
+    revision: &'a Snapshot,
     /// Declared first, so that the apps end before their folder is released.
     apps: Vec<RunningApp<'a>>,
     observer: Option<Observer<'a>>,
@@ -46,7 +47,7 @@ impl<'a> Stage<'a> {
     pub(super) fn start(
         recording: &'a Recording<'a>,
         recorder: Option<&'a Recorder>,
-        revision: &Snapshot,
+        revision: &'a Snapshot,
         workflows: &[&Workflow],
     ) -> Result<Self> {
         let planned: Vec<_> = recording
@@ -87,7 +88,7 @@ impl<'a> Stage<'a> {
         let observer = if is_head { Observer::new(recording, &tree)? } else { None };
         let start = |app| RunningApp::start(recording, app, &tree, observer.is_some());
         let apps = planned.into_iter().map(start).collect::<Result<_>>()?;
-        Ok(Self { recording, recorder, apps, observer, tree, _export: export })
+        Ok(Self { recording, recorder, revision, apps, observer, tree, _export: export })
     }
 
     pub(super) fn app(&self, workflow: &Workflow) -> &RunningApp<'a> {
@@ -131,13 +132,14 @@ impl<'a> Stage<'a> {
             attempt.failures.insert(0, Failure { log, ..Failure::new(FailureKind::BrokeOff, death.message) });
             attempt.broke_off = true;
         }
-        if attempt.failures.is_empty() && !attempt.passed() {
-            attempt.failures.push(Failure::new(FailureKind::NoAssertions, "the workflow asserted nothing"));
-        }
-        let output = app.output();
-        if !attempt.passed() && !output.is_empty() {
-            add_servers_account(&mut attempt, output.lines().skip(lines_before));
-            fs_err::write(dir.join("app.log"), output)?;
+        attempt.fail_if_it_asserted_nothing();
+        if !attempt.passed() {
+            stacks::trace(&mut attempt, app, self.revision);
+            let output = app.output();
+            if !output.is_empty() {
+                add_servers_account(&mut attempt, output.lines().skip(lines_before));
+                fs_err::write(dir.join("app.log"), output)?;
+            }
         }
         let baton = attempt.reached_its_end().then_some(baton);
         Ok((attempt, baton))

@@ -7,7 +7,7 @@ use percent_encoding::percent_decode_str;
 use crate::config::{self, App};
 use crate::git::Snapshot;
 
-pub(super) struct Files<'a> {
+pub(in crate::record) struct Files<'a> {
     head: &'a Snapshot,
     by_name: HashMap<&'a str, Vec<&'a str>>,
 }
@@ -22,7 +22,7 @@ pub(super) enum Match<'a> {
 }
 
 impl<'a> Files<'a> {
-    pub(super) fn of(head: &'a Snapshot) -> Self {
+    pub(in crate::record) fn of(head: &'a Snapshot) -> Self {
         let mut by_name: HashMap<&str, Vec<&str>> = HashMap::new();
         for file in head.files() {
             by_name.entry(file.path.rsplit('/').next().unwrap_or_default()).or_default().push(&file.path);

@@ -10,6 +10,7 @@ use super::changed::{ChangedFile, Spot};
 use super::files::{Files, Match};
 use super::maps::{self, Fetched, Names};
 use super::text::{Lines, Position, line_offsets};
+use super::throws::Text;
 use crate::browser::LoadedScript;
 use crate::config::App;
 use crate::text;
@@ -41,6 +42,8 @@ pub(super) struct Layout {
     pub(super) is_opaque: bool,
     pub(super) is_unknown_inline: bool,
     pub(super) probes: Vec<Probe>,
+    /// Empty if it holds only dependencies.
+    pub(super) text: Text,
 }
 
 /// Offsets into the script.
@@ -49,6 +52,9 @@ pub(super) struct Probe {
     /// One for each copy of the token.
     pub(super) offsets: Vec<u32>,
     pub(super) catch: Option<u32>,
+    /// The first code of the token's stretch, and of its line.
+    pub(super) stretch: Option<u32>,
+    pub(super) line: Option<u32>,
 }
 
 impl Subject<'_> {
@@ -73,6 +79,9 @@ impl Subject<'_> {
         if let ([path], []) | ([], [path]) = (&layout.verbatim[..], &layout.mapped[..]) {
             let is_tooling = script.url.contains("/.next/") || script.url.starts_with("webpack") || is_glue;
             layout.unbundled = Some(path.clone()).filter(|_| !is_tooling);
+        }
+        if !is_library {
+            layout.text = Text::of(script, starts);
         }
         layout
     }
@@ -135,14 +144,10 @@ impl Subject<'_> {
             return names.any(&|_| true).then_some(false);
         }
         let map = SourceMap::from_json_string(&fetched.json).ok()?;
-        let root = map.get_source_root().filter(|root| !root.is_empty());
         let mut wanted: HashMap<u32, (&str, Vec<u32>, Vec<_>)> = HashMap::new();
         for (id, source) in (0..).zip(map.get_sources()) {
             let Some(source) = source else { continue };
-            let source =
-                root.map_or(source.to_owned(), |root| format!("{}/{source}", root.trim_end_matches('/')));
-            let name =
-                fetched.base.as_ref().and_then(|base| base.join(&source).ok()).map_or(source, Into::into);
+            let name = fetched.name_of(&map, source);
             let (path, rewritten) = match self.files.find(app, &name, map.get_source_content(id)) {
                 _ if !is_own(&name) => continue,
                 Some(Match::Same(path, rewritten)) => (path, rewritten),
@@ -202,8 +207,14 @@ impl Subject<'_> {
             let anchors = token.anchors.iter().map(|anchor| *anchor..*anchor);
             let mut found = std::iter::once(token.place.clone()).chain(anchors).map(|place| offsets(&place));
             if let Some(found) = found.find(|found| !found.is_empty()).filter(|_| token.is_quoted == quoted) {
-                let catch = token.catch.as_ref().and_then(|catch| offsets(catch).into_iter().min());
-                layout.probes.push(Probe { spot: (index, number), offsets: found, catch });
+                let first = |part: &Range<Position>| offsets(part).into_iter().min();
+                layout.probes.push(Probe {
+                    spot: (index, number),
+                    offsets: found,
+                    catch: token.catch.as_ref().and_then(first),
+                    stretch: token.stretch.start.as_ref().and_then(first),
+                    line: first(&((token.place.start.0, 0)..token.place.start)),
+                });
             }
         }
     }

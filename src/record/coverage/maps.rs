@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use base64::Engine;
+use oxc_sourcemap::SourceMap;
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
 use url::Url;
@@ -42,13 +43,27 @@ pub(super) fn fetch(script: &LoadedScript, is_on_server: bool) -> Option<Fetched
         path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_MAP_BYTES)?;
         std::fs::read(path).ok()?
     } else if !is_on_server && url.origin() == own.origin() {
-        let mut response = http_agent(&url, TIMEOUT).get(url.as_str()).call().ok()?;
-        response.status().is_success().then_some(())?;
-        response.body_mut().with_config().limit(MAX_MAP_BYTES).read_to_vec().ok()?
+        download(&url)?
     } else {
         return None;
     };
     Some(fetched(bytes, Some(url)))
+}
+
+pub(super) fn download(url: &Url) -> Option<Vec<u8>> {
+    let mut response = http_agent(url, TIMEOUT).get(url.as_str()).call().ok()?;
+    response.status().is_success().then_some(())?;
+    response.body_mut().with_config().limit(MAX_MAP_BYTES).read_to_vec().ok()
+}
+
+impl Fetched {
+    /// The whole name of one of its sources.
+    pub(super) fn name_of(&self, map: &SourceMap, source: &str) -> String {
+        let root = map.get_source_root().filter(|root| !root.is_empty());
+        let source =
+            root.map_or(source.to_owned(), |root| format!("{}/{source}", root.trim_end_matches('/')));
+        self.base.as_ref().and_then(|base| base.join(&source).ok()).map_or(source, Into::into)
+    }
 }
 
 /// The names in a map, which are far cheaper to read than its mappings.

@@ -10,21 +10,26 @@ mod layout;
 mod lines;
 mod maps;
 mod node;
+mod origins;
 mod server;
+mod stretch;
 mod suggestions;
 mod syntax;
 mod text;
+mod throws;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, mpsc};
 
+pub(super) use files::Files;
 pub(super) use node::NodeProcesses;
+pub(super) use origins::Origins;
 pub(crate) use suggestions::map_patch;
 
 use super::Recording;
 use super::app::RunningApp;
-use crate::browser::PageCounts;
+use crate::browser::{LoadedScript, PageCounts};
 use crate::config::Priority;
 use crate::digest;
 use crate::error::Result;
@@ -36,6 +41,7 @@ use counts::{Counter, Fate, Seen};
 use layout::{Layout, Subject};
 use lines::Sight;
 use server::{Server, Shift};
+use throws::Counted;
 
 const LOCKFILE_ENDINGS: [&str; 4] = [".lock", "-lock.json", "-lock.yaml", "-shrinkwrap.json"];
 
@@ -89,7 +95,7 @@ impl<'a> Observer<'a> {
         changed.retain(|file| !file.spots.is_empty() || !file.other_lines.is_empty());
         Ok(Some(Self {
             recording,
-            subject: Subject { changed, files: files::Files::of(recording.head), tree: tree.to_owned() },
+            subject: Subject { changed, files: Files::of(recording.head), tree: tree.to_owned() },
             layouts: Mutex::default(),
             servers: recording
                 .plan
@@ -120,17 +126,29 @@ impl<'a> Observer<'a> {
 
     fn read_page(&self, app: &RunningApp, counts: &PageCounts) -> Seen {
         let mut seen = Seen { is_incomplete: counts.incomplete, ..Seen::default() };
-        for (script, readings) in &counts.scripts {
+        let layout = |script: &LoadedScript| {
             let key = (script.url.clone(), digest::of_bytes(script.source.as_bytes()));
             let lay_out = || Arc::new(self.subject.layout(app.config, script, false));
-            let layout = locked(&self.layouts).entry(key).or_insert_with(lay_out).clone();
-            seen.add_script(&layout);
+            locked(&self.layouts).entry(key).or_insert_with(lay_out).clone()
+        };
+        let layouts = Vec::from_iter(counts.scripts.iter().map(|(script, _)| layout(script)));
+        let scripts =
+            Vec::from_iter(counts.scripts.iter().zip(&layouts).map(|((script, readings), layout)| Counted {
+                name: &script.url,
+                text: &layout.text,
+                readings,
+            }));
+        // A framework may try again, and report only the last throw.
+        let mut cuts = throws::along(&Vec::from_iter(counts.throws.iter().cloned()), u64::MAX, &scripts);
+        throws::add_suspects(&scripts, &mut cuts);
+        for ((Counted { readings, .. }, layout), cuts) in scripts.iter().zip(&layouts).zip(&cuts) {
+            seen.add_script(layout);
             if readings.is_empty() {
                 seen.add_fates(layout.probes.iter().map(|probe| (probe.spot, Fate::Unknown)));
             }
-            let mut counter = Counter::new(layout);
-            for functions in readings {
-                seen.add_fates(counter.read(functions, &self.subject.changed));
+            let mut counter = Counter::new(layout.clone());
+            for functions in *readings {
+                seen.add_fates(counter.read(functions, cuts, &self.subject.changed));
             }
         }
         seen

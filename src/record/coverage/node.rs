@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
-use crate::browser::{FunctionCounts, LIBRARY_MARKS, LoadedScript, without_lone_surrogates};
+use crate::browser::{FunctionCounts, LIBRARY_MARKS, LoadedScript, StackFrame, without_lone_surrogates};
 use crate::error::Result;
 use crate::process::Bell;
 use crate::text;
@@ -23,6 +23,8 @@ pub(super) struct Report {
     /// Whether it has ever had an HTTP request.
     pub(super) has_served: bool,
     pub(super) scripts: Vec<ScriptReport>,
+    /// The app's own frames of each, by the id of their script.
+    pub(super) throws: Vec<Vec<StackFrame>>,
 }
 
 #[derive(Deserialize)]

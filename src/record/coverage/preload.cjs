@@ -12,6 +12,10 @@ const { threadId } = require('node:worker_threads');
 const PACKAGE_MANAGER = /^(npm|npx|pnpm|pnpx|yarn|corepack)(-cli|-[\d.]+)?(\.c?js)?$/;
 // React's stand-ins for stack frames have `about:` URLs, and maps that lead to real lines.
 const OWN_URL = /^(file:|\/|webpack)/;
+// A pause takes a millisecond or two. Between two readings, this many throws are seen whoever throws them, and
+// this many in all.
+const THROWS_OF_LIBRARIES = 200;
+const MAX_THROWS = 1000;
 
 /** @returns {void} */
 function observe() {
@@ -23,6 +27,8 @@ function observe() {
   const mapUrls = new Map();
   /** @type {Set<string>} */
   const sent = new Set();
+  /** @type {object[][]} */
+  let throws = [];
   let readings = 0;
   let hasServed = false;
   let isDebugging = false;
@@ -51,11 +57,26 @@ function observe() {
     if (!isDebugging) {
       isDebugging = true;
       ask('Debugger.enable');
-      ask('Debugger.setSkipAllPauses', { skip: true });
+      ask('Debugger.setBreakpointsActive', { active: false });
     }
     sent.add(scriptId);
     const source = ask('Debugger.getScriptSource', { scriptId })?.scriptSource;
     return { url, source, map_url: mapUrls.get(scriptId) };
+  }
+
+  /** @returns {void} */
+  function chooseThrows() {
+    const patterns = throws.length < THROWS_OF_LIBRARIES ? ['^node:'] : ['^node:', 'node_modules'];
+    ask('Debugger.setBlackboxPatterns', { patterns });
+    ask('Debugger.setPauseOnExceptions', { state: throws.length < MAX_THROWS ? 'all' : 'none' });
+  }
+
+  /** @param {{ callFrames: { location: { scriptId: string, lineNumber: number, columnNumber?: number } }[] }} pause */
+  function noteThrow({ callFrames }) {
+    const own = callFrames.map((frame) => frame.location).filter(({ scriptId }) => mapUrls.has(scriptId));
+    throws.push(own.map((at) => ({ script: `${name}-${at.scriptId}`, line: at.lineNumber, column: at.columnNumber ?? 0 })));
+    if (throws.length === THROWS_OF_LIBRARIES || throws.length === MAX_THROWS) chooseThrows();
+    ask('Debugger.resume');
   }
 
   /** @returns {void} */
@@ -69,7 +90,9 @@ function observe() {
           functions: script.functions,
         }));
       const file = path.join(__dirname, `${name}-${String(readings++).padStart(8, '0')}`);
-      fs.writeFileSync(file, JSON.stringify({ has_served: hasServed, scripts }));
+      fs.writeFileSync(file, JSON.stringify({ has_served: hasServed, scripts, throws }));
+      throws = [];
+      if (isDebugging) chooseThrows();
       fs.renameSync(file, `${file}.json`);
     } catch {
       // The run is over, and the folder is gone.
@@ -78,6 +101,7 @@ function observe() {
 
   session.connect();
   session.on('Debugger.scriptParsed', ({ params }) => isOwn(params) && mapUrls.set(params.scriptId, params.sourceMapURL ?? ''));
+  session.on('Debugger.paused', ({ params }) => noteThrow(params));
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
   channels.subscribe('http.server.request.start', () => (hasServed = true));

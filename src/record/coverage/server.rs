@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::counts::{Counter, Fate, Seen};
 use super::layout::{SpotId, Subject};
-use super::node::{NodeProcesses, ScriptReport};
+use super::node::{NodeProcesses, Report, ScriptReport};
+use super::throws::{self, Counted};
 use crate::config::App;
 
 #[derive(Default)]
@@ -68,20 +69,30 @@ impl Server {
         self.lasting.is_incomplete |= !is_complete;
         self.has_served |= reports.iter().any(|report| report.has_served);
         let mut reading = Reading::default();
-        for ScriptReport { id, script, functions } in reports.into_iter().flat_map(|report| report.scripts) {
-            if let Some(script) = script {
-                let layout = subject.layout(app, &script, true);
-                self.lasting.add_script(&layout);
-                self.counters.insert(id.clone(), Counter::new(Arc::new(layout)));
+        for Report { scripts, throws, .. } in reports {
+            let mut counted = Vec::new();
+            for ScriptReport { id, script, functions } in scripts {
+                if let Some(script) = script {
+                    let layout = subject.layout(app, &script, true);
+                    self.lasting.add_script(&layout);
+                    self.counters.insert(id.clone(), Counter::new(Arc::new(layout)));
+                }
+                let layout = self.counters.get(&id).map(|counter| counter.layout.clone());
+                counted.extend(layout.map(|layout| (id, layout, [functions])));
             }
-            let Some(counter) = self.counters.get_mut(&id) else { continue };
-            let fates = counter.read(&functions, &subject.changed);
-            self.lasting.add_fates(fates.iter().map(|&((file, spot), fate)| {
-                let is_top_level = subject.changed[file].spots[spot].token.function.is_none();
-                ((file, spot), if is_top_level { fate } else { Fate::NotRun })
-            }));
-            reading.fates.extend(fates.into_iter().filter(|(_, fate)| *fate > Fate::NotRun));
-            reading.files.extend(counter.layout.unbundled.clone());
+            let scripts =
+                counted.iter().map(|(name, layout, readings)| Counted { name, text: &layout.text, readings });
+            let cuts = throws::along(&throws, 1, &Vec::from_iter(scripts));
+            for ((id, layout, [functions]), cuts) in counted.iter().zip(cuts) {
+                let Some(counter) = self.counters.get_mut(id) else { continue };
+                let fates = counter.read(functions, &cuts, &subject.changed);
+                self.lasting.add_fates(fates.iter().map(|&((file, spot), fate)| {
+                    let is_top_level = subject.changed[file].spots[spot].token.function.is_none();
+                    ((file, spot), if is_top_level { fate } else { Fate::NotRun })
+                }));
+                reading.fates.extend(fates.into_iter().filter(|(_, fate)| *fate > Fate::NotRun));
+                reading.files.extend(layout.unbundled.clone());
+            }
         }
         self.readings.push(reading);
     }

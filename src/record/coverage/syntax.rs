@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
+use super::stretch::Stretch;
+
 const SCRIPTS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 /// Prose that may quote a `<script>`, and data that may hold one.
 const NEVER_RUN: [&str; 6] = ["md", "mdx", "txt", "json", "yaml", "yml"];
@@ -53,6 +55,7 @@ pub(super) struct Token<Place> {
     pub(super) anchors: Vec<Place>,
     /// The `catch` that an earlier statement of its `try` may have left for. V8 does not count such an exit.
     pub(super) catch: Option<Range<Place>>,
+    pub(super) stretch: Stretch<Place>,
     /// None at the top level.
     pub(super) function: Option<usize>,
     /// Tokens with one branch run together or not at all.
@@ -74,6 +77,11 @@ impl Token<usize> {
             place: range(&self.place),
             anchors: self.anchors.iter().map(|anchor| place(*anchor)).collect(),
             catch: self.catch.as_ref().map(range),
+            stretch: Stretch {
+                start: self.stretch.start.as_ref().map(range),
+                follows_an_exit: self.stretch.follows_an_exit,
+                is_uncounted: self.stretch.is_uncounted,
+            },
             function: self.function,
             branch: self.branch,
             is_unconditional: self.is_unconditional,
@@ -164,6 +172,8 @@ struct Visit<'t> {
     catch: Option<Range<usize>>,
     /// The `catch` of the `try` whose block this is.
     own_catch: Option<Range<usize>>,
+    stretch: Stretch<usize>,
+    parent_kind: &'t str,
     function: Option<usize>,
     branch: usize,
     is_unconditional: bool,
@@ -179,6 +189,8 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
         anchors: Vec::new(),
         catch: None,
         own_catch: None,
+        stretch: Stretch::default(),
+        parent_kind: "",
         function: None,
         branch: 0,
         is_unconditional: true,
@@ -193,7 +205,8 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
             continue;
         }
         let (mut cursor, mut after, mut statements) = (node.walk(), node.start_byte(), 0);
-        let (first_child, is_function) = (pending.len(), node.is_named() && FUNCTIONS.contains(&node.kind()));
+        let (first_child, is_function) = (pending.len(), is_function(node));
+        let mut stretch = visit.stretch.within(node, visit.parent_kind);
         let mut is_there = cursor.goto_first_child();
         while is_there {
             let (child, field) = (cursor.node(), cursor.field_name().unwrap_or_default());
@@ -202,9 +215,13 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
                     node: child,
                     after,
                     parent_start: node.start_byte(),
+                    parent_kind: node.kind(),
                     own_catch: None,
                     ..visit.clone()
                 };
+                if let Some(stretch) = stretch.as_mut().filter(|_| field != "value") {
+                    next.stretch = stretch.pass(child, text);
+                }
                 if !is_certain(node, field, text) {
                     (next.anchors, next.branch) = (Vec::new(), branches.next().unwrap_or_default());
                     next.is_unconditional = node.kind() == "program";
@@ -215,6 +232,7 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
                 }
                 if is_function {
                     (next.function, next.catch) = (Some(node.start_byte()), None);
+                    next.stretch = Stretch::default();
                 } else if node.kind() == "try_statement" && field == "body" {
                     next.own_catch = node.child_by_field_name("handler").map(|catch| catch.byte_range());
                 } else if visit.own_catch.is_some() && statements > 0 {
@@ -246,6 +264,7 @@ fn token(visit: Visit, text: &str) -> Option<Token<usize>> {
         place,
         anchors,
         catch,
+        stretch: visit.stretch,
         function,
         branch,
         is_unconditional,
@@ -255,7 +274,11 @@ fn token(visit: Visit, text: &str) -> Option<Token<usize>> {
     })
 }
 
-fn lists(kinds: &str, node: Node) -> bool {
+pub(super) fn is_function(node: Node) -> bool {
+    node.is_named() && FUNCTIONS.contains(&node.kind())
+}
+
+pub(super) fn lists(kinds: &str, node: Node) -> bool {
     kinds.split(' ').any(|kind| kind == node.kind())
 }
 

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;
-use crate::evidence::{Attempt, Manifest};
+use crate::evidence::{Attempt, Failure, Manifest};
 use crate::git::Snapshot;
 use crate::plan::Workflow;
 use crate::record::Recording;
@@ -21,6 +21,9 @@ pub(in crate::record) struct BaseRun {
     pub(in crate::record) attempt: Attempt,
     /// The host and port of the base's app.
     pub(in crate::record) origin: String,
+    /// The failures of further runs.
+    #[serde(skip)]
+    pub(in crate::record) recounts: Vec<Vec<Failure>>,
 }
 
 pub(in crate::record) struct Cache<'a> {

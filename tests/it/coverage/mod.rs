@@ -1,6 +1,7 @@
 //! Which changed lines ran.
 
 mod bundlers;
+mod exits;
 mod pages;
 mod policy;
 mod servers;

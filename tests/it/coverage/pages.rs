@@ -109,10 +109,11 @@ await expect(tab.locator('h1')).toHaveText('new other'); await page.click('#inli
 fn a_function_that_waits_across_a_reading_does_not_vouch_for_the_handlers_in_it() {
     let script = "async function later() {
   await new Promise((resolve) => (document.querySelector('button').onclick = resolve));
+  const title = document.title || 'None';
   document.body.onkeydown = () => {
-    document.title = 'OLD key';
+    document.title = 'OLD key' + title;
   };
-  const worker = new Worker('worker.js');
+  const worker = new Worker('worker.js'); // OLD worker
   worker.onmessage = () => (document.querySelector('button').textContent = 'OLD done');
 }
 later();
@@ -127,8 +128,41 @@ later();
 await expect(page.locator('button')).toHaveText('new done');";
     let repo = changed("static: .", &[("waits", EVERYTHING, flow)], &files);
     let results = verify(&repo).exits(0).json();
-    check(&repo, &results, "app.js", &["-new key", "+done"]);
+    check(&repo, &results, "app.js", &["-new key", "+new worker", "+done"]);
     check(&repo, &results, "worker.js", &["+start", "-reply"]);
+}
+
+#[test]
+fn a_popup_in_the_same_process_wipes_no_counts() {
+    let flow = "await page.click('#short');
+const [tab] = await Promise.all([context.waitForEvent('page'), page.evaluate(() => void open('other.html'))]);
+await expect(tab.locator('h1')).toHaveText('new other');";
+    let repo = site(&[("opens", EVERYTHING, flow)], APP);
+    let results = verify(&repo).exits(0).json();
+    let marks = ["+new top", "-new block", "-new branch", "+new short", "-a throw", "-caught", "-leaving"];
+    check(&repo, &results, "app.js", &marks);
+    check(&repo, &results, "other.js", &["+other"]);
+}
+
+#[test]
+fn a_killed_run_keeps_the_lines_that_ran() {
+    let hangs = "if ((await request.get('/dist/go')).status() === 404) await page.waitForTimeout(100_000);
+await page.click('#short');";
+    let flows =
+        [("a", "paths: ['**'], priority: P0", "await page.click('#block');"), ("b", EVERYTHING, hangs)];
+    let repo = site(&flows, APP);
+    let mut command = repo.program(crate::support::BINARY);
+    let mut run =
+        command.args(["verify", "--jobs", "1"]).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut progress = std::io::BufRead::lines(std::io::BufReader::new(run.stderr.take().unwrap()));
+    assert!(progress.any(|line| line.unwrap().contains("b › Open")));
+    run.kill().unwrap();
+    run.wait().unwrap();
+
+    repo.write("dist/go", "");
+    let resumed = verify(&repo).exits(0).never_says("a › Open");
+    let marks = ["+new top", "+new block", "-new branch", "+new short", "-a throw", "-caught", "-leaving"];
+    check(&repo, &resumed.json(), "app.js", &marks);
 }
 
 #[test]

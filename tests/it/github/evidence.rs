@@ -140,6 +140,23 @@ fn shards_are_merged_and_a_missing_one_fails() {
 }
 
 #[test]
+fn publish_holds_the_change_to_the_floor_for_coverage() {
+    let pull = super::pull_under("min_coverage: 60");
+    pull.approve();
+    pull.run(["record"]).exits(0);
+    for (not_run, code) in [(json!([3, 4]), 1), (json!([3]), 0)] {
+        let lines = json!([{ "path": "a.js", "ran": [1, 2], "not_run": not_run, "unobserved": [9] }]);
+        edit_results(&pull.evidence(), |results| results["workflows"][0]["coverage"] = lines);
+        pull.run(["publish"]).exits(code);
+        pull.stands(if code == 0 {
+            "success"
+        } else {
+            "failure: Failed: 2 of 4 observable changed lines ran"
+        });
+    }
+}
+
+#[test]
 fn the_comment_links_what_the_run_uploaded() {
     let pull = recorded();
     let artifacts = json!([

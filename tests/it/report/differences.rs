@@ -76,6 +76,34 @@ fn the_elements_that_newly_overflow_or_are_clipped_on_a_phone_are_named() {
 }
 
 #[test]
+fn what_the_browser_fetches_by_itself_is_no_difference() {
+    let icons = "<script>document.head.innerHTML += '<link rel=icon href=logo.svg><link rel=manifest href=app.json>'</script>";
+    let repo = site("", "", "<h1>Tea</h1>", &format!("<h1>Tea</h1>{icons}"), &[("app.json", "not JSON")]);
+    verify(&repo).exits(0).says("no difference in");
+}
+
+/// The head always errs four times, and the base as often as its list says for each visit.
+#[test]
+fn an_old_error_may_come_more_often_only_if_its_count_varies_on_the_base() {
+    let server = |counts: &str| {
+        format!(
+            "const counts = {counts};
+            require('http').createServer((request, response) => {{
+              const times = request.url === '/shop' ? counts.shift() : 0;
+              response.setHeader('content-type', 'text/html');
+              response.end('<h1>Shop</h1>' + '<script>console.error(`old`)</script>'.repeat(times));
+            }}).listen(process.env.PORT, '127.0.0.1');"
+        )
+    };
+    let map = "apps: [{ root: ., start: node server.js }]\nworkflows: [{ id: w, entry: /shop, paths: [server.js] }]";
+    for (on_base, code) in [("[2, 3]", 0), ("[1, 2, 1]", 1)] {
+        let repo = site("", map, "", "", &[("server.js", &server(on_base))]);
+        repo.write("server.js", server("[4, 4]"));
+        verify(&repo).exits(code);
+    }
+}
+
+#[test]
 fn a_change_below_the_window_is_seen() {
     let long =
         |colour| format!("<h1>Tea</h1><div style='margin-top:1500px;height:9px;background:{colour}'></div>");
