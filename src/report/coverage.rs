@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::section;
 use super::style::{BOLD, DIM, WAIT, paint};
-use super::wording::spans;
+use super::wording::{lines_ran, spans};
 use crate::evidence::{FileCoverage, MAP_PATCH_FILE, Results};
-use crate::text::{count, printable, shell_word};
+use crate::text::{printable, shell_word};
 
 const MAX_FILES: usize = 12;
 
@@ -14,7 +14,7 @@ pub(super) fn render(results: &Results) -> String {
     let (ran, not_run, unobserved) = FileCoverage::totals(&results.coverage);
     let mut shown = String::new();
     if ran + not_run + unobserved > 0 {
-        let title = format!("{ran} of {} ran", count(ran + not_run + unobserved, "changed line"));
+        let title = lines_ran(ran, not_run, unobserved);
         shown = match not_run + unobserved {
             0 => format!("\n{}\n", paint(BOLD, title)),
             _ => section(&title, the_rest(results, unobserved > 0)),

@@ -7,13 +7,17 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use super::plan::{reasons, section};
 use super::style::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, WAIT, paint, priority};
 use super::wording::{comparison_with_base, seconds, status_word};
-use crate::evidence::{Failure, REPORT_FILE, Results, Status, Verdict, WorkflowResult};
+use crate::evidence::{Failure, FailureKind, REPORT_FILE, Results, Status, Verdict, WorkflowResult};
 use crate::plan::Plan;
 use crate::record::Event;
 use crate::text::{count, printable, shorten};
 
 const MAX_FAILURES: usize = 3;
 const MAX_LOG_LINES: usize = 12;
+const MAX_LIBRARY_FRAMES: usize = 3;
+const SIGN_IN_HELP: &str = "if the page is behind a sign-in, declare a workflow that signs in, and name it in the \
+    page's `needs:`, under `pages` in workflow-map.yaml";
+const ECHOES: [&str; 2] = ["The above error occurred in", "caught the following error during render"];
 
 pub(crate) fn progress(event: &Event) -> String {
     match event {
@@ -113,8 +117,9 @@ fn row(result: &WorkflowResult, width: usize) -> String {
 }
 
 fn failures(results: &Results, plan: &Plan, result: &WorkflowResult) -> String {
+    let all = &result.attempt.failures;
     let mut distinct: Vec<&Failure> = Vec::new();
-    for failure in &result.attempt.failures {
+    for failure in all.iter().filter(|failure| !is_echo(failure, all)) {
         if !distinct.iter().any(|known| known.message == failure.message) {
             distinct.push(failure);
         }
@@ -128,6 +133,24 @@ fn failures(results: &Results, plan: &Plan, result: &WorkflowResult) -> String {
         let _ = writeln!(shown, "and {} more, in the report\n", distinct.len() - MAX_FAILURES);
     }
     shown.strip_suffix('\n').map_or(shown.clone(), |shown| format!("\n{shown}"))
+}
+
+/// Frameworks log an uncaught error again, in words of their own.
+fn is_echo(failure: &Failure, all: &[Failure]) -> bool {
+    let repeats = |thrown: &Failure| {
+        let is_about_it = failure.message.contains(&thrown.message)
+            || ECHOES.iter().any(|words| failure.message.contains(words));
+        thrown.kind == FailureKind::PageError && thrown.step == failure.step && is_about_it
+    };
+    failure.kind == FailureKind::ConsoleError && all.iter().any(repeats)
+}
+
+/// Without the frames of dependencies, unless there are no others. The report has them all.
+fn short_log(log: &[String]) -> Vec<&str> {
+    let lines = log.iter().flat_map(|entry| entry.lines());
+    let is_library = |line: &&str| line.starts_with("at ") && line.contains("node_modules");
+    let own = Vec::from_iter(lines.clone().filter(|line| !is_library(line)).take(MAX_LOG_LINES));
+    if own.is_empty() { lines.take(MAX_LIBRARY_FRAMES).collect() } else { own }
 }
 
 fn diagnostic(
@@ -148,7 +171,7 @@ fn diagnostic(
     let place = failure.source.as_ref().zip(script).filter(|(at, script)| at.path == script.path);
     let line = place
         .and_then(|(at, script)| Some((at, printable(script.source.lines().nth(at.line.checked_sub(1)?)?))));
-    let mut notes = Vec::new();
+    let (mut notes, log) = (Vec::new(), short_log(&failure.log));
     if let Some((at, line)) = line {
         let start = line.len() - line.trim_start().len();
         let span = AnnotationKind::Primary.span(start..line.trim_end().len().max(start)).label(headline);
@@ -156,13 +179,12 @@ fn diagnostic(
             .element(Snippet::source(line).path(printable(&at.path)).line_start(at.line).annotation(span));
     } else {
         notes.push(headline.to_owned());
-        notes.extend(failure.source.as_ref().map(|at| format!("at {}:{}:{}", at.path, at.line, at.column)));
+        let place = failure.source.as_ref().map(|at| format!("{}:{}:{}", at.path, at.line, at.column));
+        let is_news = |place: &String| log.first().is_none_or(|frame| !frame.contains(place));
+        notes.extend(place.filter(is_news).map(|place| format!("at {place}")));
     }
     notes.extend((!details.trim().is_empty()).then(|| details.trim().to_owned()));
-    notes.extend(
-        (!failure.log.is_empty())
-            .then(|| failure.log.iter().take(MAX_LOG_LINES).cloned().collect::<Vec<_>>().join("\n")),
-    );
+    notes.extend((!log.is_empty()).then(|| log.join("\n")));
     notes.extend(
         failure
             .step
@@ -176,5 +198,8 @@ fn diagnostic(
             .map(|reason| format!("planned because {reason}")),
     );
     group = group.elements(notes.iter().map(|note| Level::NOTE.message(printable(note))));
+    if failure.kind == FailureKind::DidNotArrive && workflow.is_some_and(|it| it.needs.is_none()) {
+        group = group.element(Level::HELP.message(SIGN_IN_HELP));
+    }
     Renderer::styled().render(&[group])
 }

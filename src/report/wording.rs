@@ -22,6 +22,16 @@ pub(crate) fn comparison_with_base(result: &WorkflowResult, base: &str) -> Strin
     }
 }
 
+/// "0 of 3 ran" would read as a finding where nothing is known.
+pub(crate) fn lines_ran(ran: usize, not_run: usize, unobserved: usize) -> String {
+    let lines = crate::text::count(ran + not_run + unobserved, "changed line");
+    if ran + not_run == 0 {
+        format!("{lines} could not be observed")
+    } else {
+        format!("{ran} of {lines} ran")
+    }
+}
+
 pub(crate) fn seconds(milliseconds: u64) -> String {
     format!("{:.1} s", milliseconds as f64 / 1000.0)
 }

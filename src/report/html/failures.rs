@@ -113,7 +113,7 @@ fn excerpt(at: &SourceLine, result: &WorkflowResult, context: &Context) -> Optio
     lines.iter().any(|(number, _)| *number == at.line).then_some(Excerpt { path, lines })
 }
 
-/// The flow script, or a file that diffproof served as it is. A bundler's lines are not the repository's.
+/// The flow script, the file that an error was traced to, or a page that diffproof served as it is.
 fn source_of(at: &SourceLine, result: &WorkflowResult, context: &Context) -> Option<(String, String)> {
     let plan = context.plan?;
     let workflow = plan.workflow(&result.id)?;
@@ -122,8 +122,11 @@ fn source_of(at: &SourceLine, result: &WorkflowResult, context: &Context) -> Opt
     }
     let app = plan.apps.iter().find(|app| app.config.root == workflow.app)?;
     let index = if at.path.ends_with('/') { "index.html" } else { "" };
-    let served = format!("{}/{}{index}", app.config.served_dir()?, at.path.strip_prefix('/')?);
-    let path = served.trim_start_matches("./").trim_start_matches('/');
+    let path = match at.path.strip_prefix('/') {
+        Some(served) => format!("{}/{served}{index}", app.config.served_dir()?),
+        None => at.path.clone(),
+    };
+    let path = path.trim_start_matches("./").trim_start_matches('/');
     let source = context.diff.as_ref()?.head.text(path).ok()??;
     Some((path.to_owned(), text::with_lf(&source)))
 }

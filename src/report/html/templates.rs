@@ -6,7 +6,7 @@ use minijinja::{Environment, Value};
 use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Kind, Result};
-use crate::report::wording::seconds;
+use crate::report::wording::{lines_ran, seconds};
 use crate::text;
 
 static TEMPLATES: [Dir; 2] = [
@@ -42,6 +42,7 @@ pub(in crate::report) fn environment() -> Environment<'static> {
     environment.add_global("version", env!("CARGO_PKG_VERSION"));
     environment.add_filter("counted", |number: usize, noun: &str| text::count(number, noun));
     environment.add_filter("shorten", |text: &str, limit: usize| text::shorten(text, limit).into_owned());
+    environment.add_function("lines_ran", lines_ran);
     environment.add_filter("duration", duration);
     environment.add_filter("size", size);
     environment.add_filter("moment", moment);

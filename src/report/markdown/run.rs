@@ -7,7 +7,7 @@ use super::page::Page;
 use super::plan::name;
 use crate::evidence::{FileCoverage, Proof, Results, Status, WorkflowResult};
 use crate::report::wording::spans;
-use crate::report::wording::{comparison_with_base, seconds, status_word};
+use crate::report::wording::{comparison_with_base, lines_ran, seconds, status_word};
 use crate::text::{count, shorten};
 
 const MAX_FAILURES: usize = 3;
@@ -79,12 +79,11 @@ pub(super) fn failures(page: &mut Page, results: &Results) {
 
 pub(super) fn coverage(page: &mut Page, results: &Results) {
     let files = &results.coverage;
-    let ran: usize = files.iter().map(|file| file.ran.len()).sum();
-    let rest: usize = files.iter().map(|file| file.not_run.len() + file.unobserved.len()).sum();
-    if ran + rest == 0 {
+    let (ran, not_run, unobserved) = FileCoverage::totals(files);
+    if ran + not_run + unobserved == 0 {
         return;
     }
-    page.paragraph(&format!("**{ran} of {} ran.**", count(ran + rest, "changed line")));
+    page.paragraph(&format!("**{}.**", lines_ran(ran, not_run, unobserved)));
     let row = |file: &FileCoverage| {
         format!("| {} | {} | {} |", code(&file.path), spans(&file.not_run), spans(&file.unobserved))
     };

@@ -16,7 +16,7 @@ use super::Site;
 use super::search::Fields;
 use crate::error::Error;
 use crate::evidence::traffic::file_within;
-use crate::evidence::{REPORT_FILE, RESULTS_FILE, Status};
+use crate::evidence::{LCOV_FILE, REPORT_FILE, RESULTS_FILE, Status};
 use crate::ledger::{Listed, WorkflowSummary};
 use crate::report::html::{is_evidence_file, templates};
 
@@ -175,13 +175,14 @@ pub(super) async fn file(
     request: Request,
 ) -> Answer {
     // A folder named with `--out` may hold other files too.
-    let is_evidence = [REPORT_FILE, RESULTS_FILE].contains(&name.as_str()) || is_evidence_file(&name);
+    let is_evidence =
+        [REPORT_FILE, RESULTS_FILE, LCOV_FILE].contains(&name.as_str()) || is_evidence_file(&name);
     let dir = site.find(id)?.dir.filter(|_| is_evidence);
     let (path, _) = dir.and_then(|dir| file_within(&dir, &name)).ok_or(Refusal::NotFound)?;
     let mut response = ServeFile::new(path).try_call(request).await.map_err(Error::from)?.into_response();
     let headers = response.headers_mut();
     headers.insert(header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(EVIDENCE_POLICY));
-    if [".ts", ".har", ".jsonl", ".log"].iter().any(|ending| name.ends_with(ending)) {
+    if [".ts", ".har", ".jsonl", ".log", ".info"].iter().any(|ending| name.ends_with(ending)) {
         headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("text/plain; charset=utf-8"));
     }
     Ok(response)
