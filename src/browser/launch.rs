@@ -15,7 +15,7 @@ use crate::text;
 const NAMES: [&str; 6] =
     ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"];
 
-const FLAGS: [&str; 27] = [
+const FLAGS: [&str; 28] = [
     "--remote-debugging-pipe",
     "--no-startup-window",
     "--no-first-run",
@@ -40,6 +40,8 @@ const FLAGS: [&str; 27] = [
     "--disable-prompt-on-repost",
     "--allow-pre-commit-input",
     "--force-color-profile=srgb",
+    // Redrawing only part of a tile can leave a stale line in a screenshot.
+    "--disable-partial-raster",
     "--password-store=basic",
     "--use-mock-keychain",
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PaintHolding,Translate,\
