@@ -27,7 +27,8 @@ fn check(kind: &str, real: Vec<String>, good: &[&str], bad: &[&str]) {
         if index >= real.len() {
             repo.write(if kind == "map" { "workflow-map.yaml" } else { "policy.yaml" }, source);
             let ran = repo.diffproof(["locks"]);
-            assert_eq!(ran.code, Some(if is_good { 0 } else { 2 }), "{source}\n{}", ran.stderr);
+            // An edit to the gate's own files is a finding.
+            assert_eq!(ran.code, Some(if is_good { 3 } else { 2 }), "{source}\n{}", ran.stderr);
         }
     }
 }
