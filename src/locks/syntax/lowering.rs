@@ -10,6 +10,7 @@ use super::{Kind, Source, Span, Term};
 
 /// Trees nested deeper than this are not read.
 pub(crate) const DEEPEST: usize = 400;
+const MOST_TERMS_FOR_A_BYTE: usize = 64;
 
 /// A language's grammar, and its way of turning one node into a term.
 pub(crate) struct Grammar {
@@ -85,6 +86,11 @@ impl<'a> Lowering<'a> {
         self.shared.depth.set(depth + 1);
         let term = (self.grammar.lower)(self, node);
         self.shared.depth.set(depth);
+        // `a++` names `a` twice, so each level of such nesting doubles what a walk must visit.
+        if term.size() as usize > (node.byte_range().len() + 16) * MOST_TERMS_FOR_A_BYTE {
+            self.shared.too_deep.set(true);
+            return self.nothing(node);
+        }
         term
     }
 

@@ -60,6 +60,13 @@ fn a_map_and_a_flow() {
 }
 
 #[test]
+fn a_test_whose_terms_double_with_each_level() {
+    let repo = TestRepo::with(&[("a.test.js", "test('a', () => { expect(a).toBe(1); });")]);
+    repo.write("a.test.js", format!("test('a', () => {{ {}a{}; }});", "b[".repeat(60), "++]".repeat(60)));
+    Ran::of(&mut repo.capped(CAP_MEGABYTES, &["locks"])).exits(3).says("levels deep");
+}
+
+#[test]
 fn a_sheet_a_recording_and_a_script() {
     let repo = TestRepo::empty();
     repo.write(
