@@ -36,7 +36,7 @@ async function during(world, subject, strike) {
   };
   await Promise.all([striking(), subject.act().finally(() => (hasEnded = true))]);
   // The estimate grows until moments fall past the end, so that the end is reached too.
-  durations.set(subject.constructor, hasStruck ? expected * 1.1 : performance.now() - began);
+  durations.set(subject.constructor, hasStruck ? expected * 1.1 : Math.min(expected * 0.8, performance.now() - began));
   return hasStruck;
 }
 

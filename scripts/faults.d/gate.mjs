@@ -9,6 +9,7 @@ import { demand } from './world.mjs';
 const GOOD = { total: 12, receipt: 'Paid' };
 const TREES = [GOOD, GOOD, { ...GOOD, total: 13 }, { ...GOOD, receipt: 'Lost' }];
 
+const SITE = fs.readFileSync(new URL('site.mjs', import.meta.url));
 const CHECK = `[ "$1" = pay ] && echo pay >> "$FAULT_WORLD/actions"
 sleep 0.05
 grep -q "$2" index.html && ! [ -e "$FAULT_WORLD/break-$1" ] || failure='<failure message="it is wrong"/>'
@@ -29,7 +30,7 @@ workflows:
     'look.js': "expect(await page.locator('h1').textContent()).toBe('Total 12');",
     'pay.js': "await page.getByRole('button').click();\nexpect(await page.locator('p').textContent()).toBe('Paid');",
     'check.sh': CHECK,
-    'site.mjs': fs.readFileSync(new URL('site.mjs', import.meta.url)),
+    'site.mjs': SITE,
     'index.html': html(GOOD),
   };
 }

@@ -34,7 +34,7 @@ const SHARES = [
 ];
 
 /** A fault that comes after its command has ended, or finds room on the disk, is drawn again. */
-const MOST_DRAWS = 20;
+const MOST_DRAWS = 100;
 
 const [text, flag] = [(value) => ({ type: 'string', default: value }), { type: 'boolean', default: false }];
 const options = parseArgs({

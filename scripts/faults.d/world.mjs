@@ -93,19 +93,22 @@ export class World {
    * @param {string | Buffer} input
    */
   run(args, input = '') {
-    return this.#execute(args, [...this.prefix, this.binary, ...args], (stdin) => stdin.end(input));
+    return this.#execute(args, [...this.prefix, this.binary, ...args], ({ stdin }) => stdin.end(input));
   }
 
   /** @param {string[]} args of a command that a person says yes to, on a terminal */
   decide(...args) {
     const line = `exec ${[...this.prefix, this.binary, ...args].map((word) => `'${word}'`).join(' ')}`;
-    return this.#execute(args, ['script', '-qec', line, '/dev/null'], (stdin) => stdin.write('y\n'));
+    return this.#execute(args, ['script', '-qec', line, '/dev/null'], ({ stdin, stdout }) => {
+      let shown = '';
+      stdout.on('data', (chunk) => (shown += chunk).endsWith('[y/N] ') && stdin.write('y\n'));
+    });
   }
 
   /**
    * @param {string[]} args
    * @param {string[]} command
-   * @param {(stdin: import('node:stream').Writable) => unknown} feed
+   * @param {(child: import('node:child_process').ChildProcessWithoutNullStreams) => unknown} feed
    * @returns {Promise<Ran>}
    */
   async #execute(args, [program, ...words], feed) {
@@ -113,7 +116,8 @@ export class World {
     let [stdout, text] = ['', ''];
     child.stdout.setEncoding('utf8').on('data', (chunk) => ([stdout, text] = [stdout + chunk, text + chunk]));
     child.stderr.setEncoding('utf8').on('data', (chunk) => (text += chunk));
-    feed(child.stdin.on('error', () => {}));
+    child.stdin.on('error', () => {});
+    feed(child);
     const [code, signal] = await once(child, 'close', { signal: AbortSignal.timeout(HANG_MS) }).catch(() => []);
     const name = `diffproof ${args.join(' ')}`;
     this.transcript.push(`$ ${name}\n${text}[exit ${code ?? signal}]`);
