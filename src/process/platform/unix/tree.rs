@@ -1,8 +1,11 @@
 //! A child and its descendants, as a process group.
 
-use std::io;
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
+
+const GUARDIAN: &str = r#"read -r id || exit; read -r _; kill -s TERM -- "-$id" && command -p sleep 2 && kill -s KILL -- "-$id""#;
 
 pub(crate) fn shell_line(line: &str) -> Command {
     let mut command = Command::new("/bin/sh");
@@ -17,14 +20,24 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    /// It ends with diffproof, even after `kill -9`: a guardian then finds its pipe closed.
+    /// It ends with diffproof, even after `kill -9`: a guardian then finds its pipe closed. The guardian starts
+    /// first, and the child reports to it before it runs, so that no moment is unguarded.
     pub(crate) fn spawn(command: &mut Command) -> io::Result<Self> {
-        let mut tree = Self::unguarded(command)?;
-        let mut guardian =
-            shell_line(r#"read -r _; kill -s TERM -- "-$0" && command -p sleep 2 && kill -s KILL -- "-$0""#);
-        guardian.arg(tree.leader.id().to_string()).process_group(0);
-        tree.guardian =
-            Some(guardian.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?);
+        let (reader, writer) = io::pipe()?;
+        let report = writer.try_clone()?;
+        let mut guardian = shell_line(GUARDIAN)
+            .stdin(reader)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        guardian.stdin = Some(OwnedFd::from(writer).into());
+        // SAFETY: `getpid` and `write` are safe to call between fork and exec, and nothing is allocated.
+        unsafe { command.pre_exec(move || writeln!(&report, "{}", std::process::id())) };
+        let mut tree = Self::unguarded(command).inspect_err(|_| {
+            let _ = guardian.kill().and_then(|()| guardian.wait());
+        })?;
+        tree.guardian = Some(guardian);
         Ok(tree)
     }
 
