@@ -38,7 +38,7 @@ pub(super) fn run<'p>(
         Changed {
             change,
             pair,
-            excuse: excuse(&graph, change, pair),
+            excuse: excuse(&graph, base, change, pair),
             causes: Vec::new(),
             fingerprints: Vec::new(),
         }
@@ -50,9 +50,14 @@ pub(super) fn run<'p>(
     let reader = Reader::new(&graph, &versions, base_sites);
     let mut routing =
         Routing { before: base_sites, after: sites, versions: &versions, changes, suspects: Vec::new() };
-    for (at, file) in files.iter_mut().enumerate().filter(|(_, file)| file.excuse.is_none()) {
-        file.causes = reader.causes(file.change, file.pair);
-        file.causes.extend(routing.causes(file.change));
+    for (at, file) in files.iter_mut().enumerate() {
+        if file.excuse.is_none() {
+            file.causes = reader.causes(file.change, file.pair);
+            file.causes.extend(routing.causes(file.change));
+        }
+        if file.excuse.is_none() || roles::is_declarations(&file.change.path) {
+            file.causes.extend(reader.compiled_types(file.pair));
+        }
         routing.suspects.extend((!file.causes.is_empty()).then_some(at));
         // What a lockfile pins is in its blob, not in the names of its packages.
         if !change::is_lockfile(&file.change.path) {
@@ -111,10 +116,16 @@ pub(super) fn of_file<'p>((project, sites): Side<'p>, file: usize) -> Impact {
     Impact { routes, endpoints, ..Impact::default() }
 }
 
-fn excuse(graph: &Graph<'_>, change: &Change, pair: Pair) -> Option<&'static str> {
+fn excuse(graph: &Graph<'_>, base: &Project<'_>, change: &Change, pair: Pair) -> Option<&'static str> {
     let is_test =
         change.paths().all(roles::is_test_file) && pair.new.is_none_or(|new| graph.is_only_a_test(new));
-    if change.paths().all(|path| path.ends_with(".d.ts") || path.ends_with(".d.mts")) {
+    let has_values = |project: &Project<'_>, file: Option<usize>| {
+        file.is_some_and(|file| project.contains(file, "const enum"))
+    };
+    if change.paths().all(roles::is_declarations)
+        && !has_values(base, pair.old)
+        && !has_values(graph.project, pair.new)
+    {
         Some("declares only types")
     } else if is_test || change::is_manifest(&change.path) && roles::is_test(&change.path) {
         Some("a test")

@@ -24,8 +24,10 @@ pub(super) enum Kind {
     Scan,
     Summary,
     Outline,
+    Types,
 }
 
+type Subject = (Kind, BlobId, Language);
 /// A blob id's first 160 bits, the kind of entry and the language.
 type Key = [u8; 22];
 
@@ -50,14 +52,16 @@ impl Cache {
         Self { places: places(&stored), stored, file: Some(file), fresh: Mutex::default() }
     }
 
+    pub(super) fn was_stored(&self, subject: Subject) -> bool {
+        self.places.contains_key(&key(subject))
+    }
+
     pub(super) fn get<T: Serialize + DeserializeOwned>(
         &self,
-        (kind, id, language): (Kind, BlobId, Language),
+        subject: Subject,
         compute: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
-        let mut key: Key = [0; 22];
-        key[..20].copy_from_slice(&id.as_bytes()[..20]);
-        key[20..].copy_from_slice(&[kind as u8, language as u8]);
+        let key = key(subject);
         let fresh = || self.fresh.lock().unwrap_or_else(PoisonError::into_inner);
         let known = match self.places.get(&key) {
             Some(place) => postcard::from_bytes(&self.stored[place.clone()]).ok(),
@@ -84,6 +88,13 @@ impl Cache {
         }
         let _ = store(&file, &entries);
     }
+}
+
+fn key((kind, id, language): Subject) -> Key {
+    let mut key: Key = [0; 22];
+    key[..20].copy_from_slice(&id.as_bytes()[..20]);
+    key[20..].copy_from_slice(&[kind as u8, language as u8]);
+    key
 }
 
 fn places(stored: &[u8]) -> FxHashMap<Key, Range<usize>> {

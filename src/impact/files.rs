@@ -8,9 +8,11 @@ use rayon::prelude::*;
 
 use super::cache::{Cache, Kind};
 use super::source::summary::Summary;
-use super::source::{self, Language, Outline, Scan};
+use super::source::{self, Language, Outline, Scan, Types};
 use crate::error::{Error, Result};
 use crate::git::{Mode, Snapshot};
+
+const FEWEST_SHARED_OUT: usize = 24;
 
 /// A file's place in its snapshot's sorted list.
 pub(super) type FileId = usize;
@@ -20,6 +22,7 @@ struct Readings {
     scan: OnceLock<Scan>,
     summary: OnceLock<Box<Summary>>,
     outline: OnceLock<Box<Outline>>,
+    types: OnceLock<Box<Types>>,
 }
 
 pub(super) struct Files<'a> {
@@ -88,12 +91,38 @@ impl<'a> Files<'a> {
         self.readings[file].outline.get_or_init(|| Box::new(self.read(Kind::Outline, file, source::outline)))
     }
 
+    pub(super) fn types(&self, file: FileId) -> &Types {
+        self.readings[file].types.get_or_init(|| Box::new(self.read(Kind::Types, file, source::types)))
+    }
+
     /// The files among `within` whose scan passes `test`, in order.
-    pub(super) fn scanned(&self, within: Range<FileId>, test: impl Fn(&Scan) -> bool + Sync) -> Vec<FileId> {
-        if within.clone().all(|file| self.readings[file].scan.get().is_some()) {
-            return within.filter(|&file| test(self.scan(file))).collect();
+    pub(super) fn scanned(&self, within: Range<FileId>, test: impl Fn(&Scan) -> bool) -> Vec<FileId> {
+        let unread = within.clone().filter(|&file| self.readings[file].scan.get().is_none());
+        self.read_ahead(Kind::Scan, unread, |file| _ = self.scan(file));
+        within.filter(|&file| test(self.scan(file))).collect()
+    }
+
+    /// Says that the summaries of these files are about to be needed.
+    pub(super) fn will_summarise(&self, files: impl IntoIterator<Item = FileId>) {
+        let unread = files.into_iter().filter(|&file| self.readings[file].summary.get().is_none());
+        self.read_ahead(Kind::Summary, unread, |file| _ = self.summary(file));
+    }
+
+    /// Shares out what the cache lacks, if that is worth waking other threads for.
+    fn read_ahead(
+        &self,
+        kind: Kind,
+        files: impl Iterator<Item = FileId>,
+        read: impl Fn(FileId) + Send + Sync,
+    ) {
+        let is_missing = |&file: &FileId| {
+            let language = self.language(file);
+            language.can_import() && !self.cache.was_stored((kind, self.snapshot.files()[file].id, language))
+        };
+        let missing: Vec<FileId> = files.filter(is_missing).collect();
+        if missing.len() >= FEWEST_SHARED_OUT {
+            missing.into_par_iter().for_each(read);
         }
-        within.into_par_iter().filter(|&file| test(self.scan(file))).collect()
     }
 
     /// Whether the file holds this text. The scan spares most files from being read.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::files::{FileId, Files};
 use super::resolve::{Resolved, Resolver};
-use super::source::summary::{ANY, Target};
+use super::source::summary::{ANY, Load, Target};
 
 pub(super) struct Project<'a> {
     files: &'a Files<'a>,
@@ -75,6 +75,14 @@ impl<'a> Project<'a> {
             }
             links
         })
+    }
+
+    /// When an import's module runs, given the compiler's options.
+    pub(super) fn load(&self, file: FileId, import: usize) -> Load {
+        match self.files.summary(file).imports[import].load {
+            Load::Elided if self.resolver.keeps_imports(file) => Load::Static,
+            load => load,
+        }
     }
 
     pub(super) fn definition(&self, file: FileId, target: &'a Target) -> Definition<'a> {

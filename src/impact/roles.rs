@@ -2,13 +2,17 @@
 
 use super::paths;
 
-/// A test, a story or a declaration file by its own name.
+/// A test or a story by its own name.
 pub(super) fn is_test_file(path: &str) -> bool {
     let name = paths::name(path);
     let mut marks = name.split('.').skip(1).take(name.matches('.').count().saturating_sub(1));
     marks.any(|mark| {
         matches!(mark, "test" | "spec" | "cy" | "e2e" | "e2e-spec" | "stories" | "story" | "bench" | "test-d")
     })
+}
+
+pub(super) fn is_declarations(path: &str) -> bool {
+    [".d.ts", ".d.mts", ".d.cts"].iter().any(|end| path.ends_with(end))
 }
 
 pub(super) fn is_test(path: &str) -> bool {

@@ -242,8 +242,8 @@ impl Loaded {
 /// What loads along with a file, in order.
 fn loads(project: &Project<'_>, file: FileId, at_base: impl Fn(FileId) -> Option<FileId>) -> Vec<Loaded> {
     let imports = project.summary(file).imports.iter().zip(&project.links(file).imports);
-    let eager = imports.filter(|(import, _)| import.load.is_eager());
-    let loaded = eager.map(|(import, resolved)| {
+    let eager = imports.enumerate().filter(|&(at, _)| project.load(file, at).is_eager());
+    let loaded = eager.map(|(_, (import, resolved))| {
         let file = resolved.files.first().copied();
         let identity = file
             .and_then(&at_base)

@@ -3,6 +3,7 @@
 mod code;
 mod lockfile;
 mod manifest;
+mod types;
 mod versions;
 
 use std::collections::BTreeSet;
@@ -64,6 +65,9 @@ impl<'p> Reader<'p> {
             return self.manifest(&change.path, pair);
         }
         let mut causes = self.code(pair);
+        if change.kind == ChangeKind::Modified {
+            causes.extend(pair.new.and_then(|new| self.shown_as_text(new)));
+        }
         if matches!(change.kind, ChangeKind::Deleted | ChangeKind::Renamed) {
             causes.extend(pair.old.and_then(|old| self.left_behind(old, pair.new)));
         }
@@ -115,6 +119,23 @@ impl<'p> Reader<'p> {
             .unwrap_or_else(|| self.shells_around(""))
     }
 
+    /// Those who import a file as a string, in which comments and layout count.
+    fn shown_as_text(&self, file: FileId) -> Option<Cause> {
+        let (head, mut nodes) = (self.head.project, Vec::new());
+        let importers = self.head.index.importers(file).into_iter().map(|importer| importer.file);
+        for user in
+            importers.filter(|&user| head.scan(user).may_mention("raw") && !self.head.is_only_a_test(user))
+        {
+            for (at, import) in head.summary(user).imports.iter().enumerate() {
+                let is_raw = import.specifier.contains("?raw") || import.specifier.contains("raw-loader!");
+                if is_raw && head.links(user).imports[at].files.contains(&file) {
+                    nodes.extend(self.head.users_of_import(user, at));
+                }
+            }
+        }
+        (!nodes.is_empty()).then(|| Cause::new("(text)", &head.text(file), nodes))
+    }
+
     /// Those who used a file at its old path, and have not followed it to its new one.
     fn left_behind(&self, old: FileId, new: Option<FileId>) -> Option<Cause> {
         let (base, head) = (self.base(), self.head.project);
@@ -132,7 +153,7 @@ impl<'p> Reader<'p> {
                             .iter()
                             .map(|&(symbol, _)| Node::Symbol(user, symbol)),
                     );
-                    nodes.extend(import.load.is_eager().then_some(Node::Module(user)));
+                    nodes.extend(head.load(user, at).is_eager().then_some(Node::Module(user)));
                 }
             }
         }

@@ -1,13 +1,13 @@
 //! Pairs each symbol of the head with the one that it was at the base, and tells if they differ.
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::git::Change;
 use crate::impact::files::FileId;
 use crate::impact::graph::Node;
 use crate::impact::project::{Definition, Project};
-use crate::impact::source::summary::{AtLoad, Hash, Target};
+use crate::impact::resolve;
+use crate::impact::source::summary::{AtLoad, Hash, Summary, Target};
 
 /// A symbol: its file, and its place there.
 pub(super) type Place = (FileId, usize);
@@ -39,10 +39,8 @@ pub(crate) struct Versions<'p> {
 
 impl<'p> Versions<'p> {
     pub(crate) fn new(base: &'p Project<'p>, head: &'p Project<'p>, pairs: &[Pair]) -> Self {
-        pairs.par_iter().for_each(|pair| {
-            pair.old.map(|old| base.summary(old));
-            pair.new.map(|new| head.summary(new));
-        });
+        base.will_summarise(pairs.iter().filter_map(|pair| pair.old));
+        head.will_summarise(pairs.iter().filter_map(|pair| pair.new));
         let old_files = pairs.iter().filter_map(|pair| Some((pair.new?, pair.old))).collect();
         let mut versions =
             Self { base, head, old_files, old_symbols: FxHashMap::default(), kept: FxHashSet::default() };
@@ -124,8 +122,10 @@ impl<'p> Versions<'p> {
         let (before, after) = (self.base.summary(old.0), self.head.summary(new.0));
         let Some((was, is)) = before.symbols.get(old.1).zip(after.symbols.get(new.1)) else { return false };
         let same_use = |(a, b)| {
-            !deeply && self.is_written_alike((old.0, a), (new.0, b))
-                || self.is_same_definition(&self.base.definition(old.0, a), &self.head.definition(new.0, b))
+            loaders(before, a) == loaders(after, b)
+                && (!deeply && self.is_written_alike((old.0, a), (new.0, b))
+                    || self
+                        .is_same_definition(&self.base.definition(old.0, a), &self.head.definition(new.0, b)))
         };
         was.shape == is.shape
             && before.directives == after.directives
@@ -180,4 +180,11 @@ impl<'p> Versions<'p> {
             _ => true,
         }
     }
+}
+
+/// What an import asks the bundler to make of its file, such as `?raw` or `?worker`.
+fn loaders<'s>(summary: &'s Summary, target: &Target) -> (&'s str, &'s str) {
+    let Target::Import { import, .. } = target else { return ("", "") };
+    let specifier = &summary.imports[*import].specifier;
+    specifier.split_once(resolve::plain(specifier)).unwrap_or_default()
 }

@@ -51,10 +51,13 @@ pub(super) fn add(site: &mut Site<'_>) {
     site.auto_imports |= site.depends_on("unplugin-auto-import");
     if site.depends_on("unplugin-vue-components") {
         let components = site.under("src").into_iter().filter(|(_, path)| path.ends_with(".vue"));
-        site.components.extend(
-            components
-                .map(|(file, path)| (file, paths::stem(path.trim_end_matches("/index.vue")).to_owned())),
-        );
+        let has_namespaces = !site.options("vite.config", "directoryAsNamespace").is_empty();
+        for (file, path) in components {
+            let name = paths::without_extension(path).trim_end_matches("/index");
+            site.components.push((file, paths::stem(name).to_owned()));
+            let nested = name.split_once("components/").filter(|_| has_namespaces);
+            site.components.extend(nested.map(|(_, name)| (file, name.replace('/', "-"))));
+        }
     }
 }
 

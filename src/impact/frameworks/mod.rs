@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 
 pub(super) use self::hosting::base_path;
 pub(super) use self::pattern::nested;
-pub(super) use self::site::{Page, Root, Site};
+pub(super) use self::site::{Feed, Page, Root, Site};
 use super::project::Project;
 use super::{DeclaredApp, paths, roles};
 

@@ -1,5 +1,7 @@
 //! Nuxt: pages, layouts, middleware, server routes, layers, and what it imports automatically.
 
+use indexmap::IndexSet;
+
 use super::site::{Feed, Root, Site};
 use super::{Framework, pattern};
 use crate::impact::evaluate::{At, is_call_to};
@@ -77,6 +79,7 @@ fn read(site: &mut Site<'_>) {
             files,
             module: None,
             functions: CONTENT_FUNCTIONS,
+            collection: None,
         }));
     }
     if let Some(app) = site.file(&format!("{}/app.vue", sources[0])).filter(|_| site.pages.is_empty()) {
@@ -87,22 +90,37 @@ fn read(site: &mut Site<'_>) {
         add_named(site, &format!("{src}/middleware"), "middleware");
     }
     site.auto_imports = true;
+    site.layers = layers
+        .iter()
+        .map(|layer| paths::join(&site.root, layer))
+        .filter(|dir| *dir != site.root && !site.holds(dir))
+        .collect();
 }
 
-/// The app's own folder, then those that it extends.
+/// The app's own folder, then those that it extends, and those that they extend. Each is relative to the app.
 fn layers(site: &Site<'_>) -> Vec<String> {
-    let extended = site
-        .options("nuxt.config", "extends")
-        .into_iter()
-        .flat_map(At::items)
-        .filter_map(At::text)
-        .filter(|path| paths::is_relative(path));
-    let configs =
+    let local =
         site.under("layers").into_iter().filter(|(_, path)| paths::name(path).starts_with("nuxt.config."));
-    std::iter::once(".".to_owned())
-        .chain(extended)
-        .chain(configs.map(|(_, path)| format!("layers/{}", paths::dir(path))))
-        .collect()
+    let local = local.map(|(_, path)| paths::join(&site.root, &format!("layers/{}", paths::dir(path))));
+    let mut dirs: IndexSet<String> = std::iter::once(site.root.clone()).chain(local).collect();
+    let up = "../".repeat(paths::ancestors(&paths::join(&site.root, "_")).count() - 1);
+    let mut layers = Vec::new();
+    while let Some(dir) = dirs.get_index(layers.len()).cloned() {
+        let layer = format!("./{up}{dir}");
+        let entries =
+            site.options(&format!("{layer}/nuxt.config"), "extends").into_iter().flat_map(At::items);
+        // An entry may be a pair of a name and its options.
+        for name in entries.filter_map(|entry| entry.items().first()?.text()) {
+            let in_workspace = || site.project.resolver.workspace(&name).map(str::to_owned);
+            dirs.extend(if paths::is_relative(&name) {
+                Some(paths::join(&dir, &name))
+            } else {
+                in_workspace()
+            });
+        }
+        layers.push(layer);
+    }
+    layers
 }
 
 fn sources(site: &Site<'_>, layer: &str) -> String {

@@ -49,6 +49,8 @@ pub(crate) struct Feed {
     pub files: Range<FileId>,
     pub module: Option<&'static str>,
     pub functions: &'static [&'static str],
+    /// The name by which code asks for these files, where their folder does not give it.
+    pub collection: Option<String>,
 }
 
 pub(crate) struct Site<'p> {
@@ -72,6 +74,8 @@ pub(crate) struct Site<'p> {
     /// Components that templates can use without importing them, with their tags.
     pub components: Vec<(FileId, String)>,
     pub feeds: Vec<Feed>,
+    /// The folders outside its root that it extends.
+    pub layers: Vec<String>,
 }
 
 impl<'p> Site<'p> {
@@ -91,6 +95,7 @@ impl<'p> Site<'p> {
             auto_imports: false,
             components: Vec::new(),
             feeds: Vec::new(),
+            layers: Vec::new(),
         }
     }
 
@@ -101,6 +106,11 @@ impl<'p> Site<'p> {
 
     pub(crate) fn holds(&self, path: &str) -> bool {
         paths::below(&self.root, path).is_some()
+    }
+
+    /// The files that share its automatic imports.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = Range<FileId>> {
+        std::iter::once(&self.root).chain(&self.layers).map(|dir| self.project.under(dir))
     }
 
     pub(super) fn depends_on(&self, package: &str) -> bool {

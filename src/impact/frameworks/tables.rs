@@ -2,7 +2,6 @@
 //!
 //! The three agree on the shape: records with a `path`, something to show, and `children`.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::pattern;
@@ -30,10 +29,8 @@ const MOST_STEPS: usize = 200_000;
 /// Reads the tables that are passed to one of `routers`, or written as `<Route>` elements.
 pub(super) fn read(site: &mut Site<'_>, files: &[FileId], routers: &[&str]) {
     let project = site.project;
-    let tables: Vec<At<'_>> = files
-        .par_iter()
-        .flat_map_iter(|&file| At::search(project, file, |value| is_table(value, routers)))
-        .collect();
+    let tables: Vec<At<'_>> =
+        files.iter().flat_map(|&file| At::search(project, file, |value| is_table(value, routers))).collect();
     let mut reader = Reader {
         routers,
         routes: Vec::new(),
@@ -104,6 +101,21 @@ fn has(value: &Value, keys: &[&str]) -> bool {
     matches!(value, Value::Record { fields, .. } if fields.iter().any(|(key, _)| keys.contains(&key.as_str())))
 }
 
+/// As `has`, but also through what the record spreads.
+fn gives(at: At<'_>, keys: &[&str]) -> bool {
+    matches!(at.value, Value::Record { .. }) && keys.iter().any(|key| at.field(key).is_some())
+}
+
+/// `routes` for `{ ...routes }`.
+fn uncopied(at: At<'_>) -> At<'_> {
+    match at.value {
+        Value::Record { fields, .. } if fields.len() == 1 && fields[0].0 == "..." => {
+            at.with(&fields[0].1).resolve()
+        }
+        _ => at,
+    }
+}
+
 fn is_route_element(value: &Value) -> bool {
     tag(value).is_some_and(|tag| tag == "Route" || tag.ends_with("Route") && has(value, &["path"]))
 }
@@ -163,7 +175,7 @@ struct Reader<'r, 'p> {
 impl<'p> Reader<'_, 'p> {
     /// Reads anything that may hold routes. Returns whether one of them has its parent's address.
     fn list(&mut self, at: At<'p>, parent: &Parent) -> bool {
-        let at = lazily(at.resolve()).resolve();
+        let at = uncopied(lazily(at.resolve()).resolve());
         self.steps += 1;
         if self.open.len() > DEEPEST
             || self.steps > MOST_STEPS
@@ -174,7 +186,7 @@ impl<'p> Reader<'_, 'p> {
         self.open.push(at.value);
         self.lists.insert(at.value);
         let is_route = is_route_element(at.value)
-            || tag(at.value).is_none() && has(at.value, &["path", "index", "children"]);
+            || tag(at.value).is_none() && gives(at, &["path", "index", "children"]);
         let has_index = if is_route {
             self.route(at, parent)
         } else {
@@ -206,7 +218,7 @@ impl<'p> Reader<'_, 'p> {
         let shown =
             SHOWS.iter().find_map(|key| at.field(key)).or(contents.filter(|_| at.field("path").is_some()));
         let component = shown.and_then(|shown| component(shown, 0));
-        let redirects = has(at.value, &["redirect", "redirectTo"])
+        let redirects = gives(at, &["redirect", "redirectTo"])
             || shown.is_some_and(|shown| matches!(tag(shown.value), Some("Navigate" | "Redirect")));
         let mut fills_parent = false;
         for path in paths {
@@ -223,11 +235,11 @@ impl<'p> Reader<'_, 'p> {
             let before = self.routes.len();
             let has_index = children.into_iter().fold(false, |found, child| self.list(child, &own) | found);
             let has_children = self.routes.len() > before;
-            let has_address = has(at.value, &["path", "index"])
-                && !(has_children && (path.is_empty() || path.ends_with('*')));
+            let has_address =
+                gives(at, &["path", "index"]) && !(has_children && (path.is_empty() || path.ends_with('*')));
             let is_page = has_address
                 && !has_index
-                && (shown.is_some() || !has_children && has(at.value, &["loadChildren"]));
+                && (shown.is_some() || !has_children && gives(at, &["loadChildren"]));
             fills_parent |= own.pattern.trim_end_matches(['*', '/'])
                 == parent.pattern.trim_end_matches(['*', '/'])
                 && !own.pattern.ends_with('*')

@@ -23,12 +23,14 @@ const PIECES: [&str; 6] = ["lazy", "route", "component", "errorComponent", "pend
 
 fn read(site: &mut Site<'_>) {
     let sources = site.under("");
-    let root =
-        sources.iter().filter(|(_, path)| paths::stem(path) == "__root").min_by_key(|(_, path)| path.len());
+    let root = sources
+        .iter()
+        .filter(|(_, path)| paths::stem(path).ends_with("__root"))
+        .min_by_key(|(_, path)| path.len());
     match root {
         Some(&(file, path)) => {
             site.shell.push(file);
-            from_files(site, paths::dir(path));
+            from_files(site, paths::dir(path), paths::stem(path) != "__root");
             let src = paths::dir(paths::dir(path));
             ["router", "client", "server", "ssr", "start"]
                 .iter()
@@ -45,19 +47,44 @@ fn read(site: &mut Site<'_>) {
     site.add_browser_entry();
 }
 
-fn from_files(site: &mut Site<'_>, dir: &str) {
+/// The path that the generator wrote into a route file, spelt as a file's would be by default.
+fn generated_path(source: &str) -> Option<String> {
+    let (_, call) = source.split_once("FileRoute(")?;
+    let id =
+        call.trim_start().strip_prefix(['"', '\'', '`'])?.split(['"', '\'', '`']).next()?.replace('.', "[.]");
+    Some(if id.ends_with('/') { id + "index" } else { id })
+}
+
+fn from_files(site: &mut Site<'_>, dir: &str, has_prefix: bool) {
     let project = site.project;
+    let configs = [site.script("vite.config"), site.file("tsr.config.json")];
+    let renames = |config| {
+        ["routeToken", "indexToken", "routeFileIgnore", "virtualRouteConfig"]
+            .iter()
+            .any(|option| project.text(config).contains(option))
+    };
+    let has_own_names = has_prefix || configs.into_iter().flatten().any(renames);
     let is_route = |&(file, path): &(FileId, &str)| {
         (project.language(file).is_script() || path.ends_with(".vue"))
             && paths::stem(path) != "__root"
             && !path.split('/').any(|name| name.starts_with('-'))
     };
-    let files = site.under(dir).into_iter().filter(is_route);
+    let named = |(file, path): (FileId, &str)| {
+        let name = if has_own_names {
+            generated_path(&project.text(file))?
+        } else {
+            paths::without_extension(path).to_owned()
+        };
+        Some((file, name))
+    };
+    let files: Vec<(FileId, String)> =
+        site.under(dir).into_iter().filter(is_route).filter_map(named).collect();
     let mut routes: Vec<(Vec<&str>, FileId)> = files
-        .map(|(file, path)| {
-            let mut segments = pattern::flat_segments(paths::without_extension(path));
-            while segments.pop_if(|last| PIECES.contains(last)).is_some() {}
-            (segments, file)
+        .iter()
+        .map(|(file, name)| {
+            let mut segments = pattern::flat_segments(name);
+            while segments.pop_if(|last| !has_own_names && PIECES.contains(last)).is_some() {}
+            (segments, *file)
         })
         .collect();
     // In reverse, an index route comes before the layout whose address it shares.

@@ -1,15 +1,13 @@
-//! Uses that no import shows: auto-imports, selectors, content, and files named in strings.
+//! Uses that no import shows: auto-imports, selectors, packages and content.
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{Graph, Node};
 use crate::impact::files::FileId;
-use crate::impact::frameworks::{self, Site};
+use crate::impact::frameworks::{Feed, Site};
 use crate::impact::source::summary::{ANY, Load, Symbol, Target};
-use crate::impact::source::{Language, Scan, same_tag};
-use crate::impact::{paths, resolve, roles};
+use crate::impact::source::{Scan, same_tag};
+use crate::impact::{paths, resolve};
 
 pub(super) fn is_database_client(specifier: &str) -> bool {
     const CLIENTS: &[&str] = &[
@@ -48,8 +46,8 @@ impl Graph<'_> {
     pub(crate) fn symbols_where(
         &self,
         within: Range<FileId>,
-        may_hold: impl Fn(&Scan) -> bool + Sync,
-        test: impl Fn(FileId, &Symbol) -> bool + Sync,
+        may_hold: impl Fn(&Scan) -> bool,
+        test: impl Fn(FileId, &Symbol) -> bool,
     ) -> Vec<Node> {
         let mut files = self.project.scanned(within, may_hold);
         files.retain(|&file| !self.is_generated(file) && !self.is_only_a_test(file));
@@ -58,7 +56,8 @@ impl Graph<'_> {
             let symbols = self.project.summary(file).symbols.iter().enumerate();
             symbols.filter(move |(_, symbol)| test(file, symbol)).map(move |(at, _)| Node::Symbol(file, at))
         };
-        files.into_par_iter().flat_map_iter(passing).collect()
+        self.project.will_summarise(files.iter().copied());
+        files.into_iter().flat_map(passing).collect()
     }
 
     /// The users of one export that do not import it.
@@ -71,24 +70,23 @@ impl Graph<'_> {
                 .iter()
                 .filter(|(component, _)| *component == file && matches!(export, "default" | ANY))
             {
-                users.extend(self.users_of_component(site, tag));
+                users.extend(site.sources().flat_map(|files| self.users_of_component(files, tag)));
             }
-            if site.auto_imports && language.is_script() && site.holds(path) && !self.is_root(file) {
+            let is_its_own = || site.sources().any(|files| files.contains(&file));
+            if site.auto_imports && language.is_script() && !self.is_root(file) && is_its_own() {
                 let name = if export == "default" {
                     camel_case(paths::stem(path.trim_end_matches("/index.ts")))
                 } else {
                     export.to_owned()
                 };
                 users.extend(
-                    self.users_of_global(self.project.under(&site.root), &[&name], |used| used == name),
+                    site.sources()
+                        .flat_map(|files| self.users_of_global(files, &[&name], |used| used == name)),
                 );
             }
             users.extend(self.readers_of_content(site, file));
         }
-        let is_code = language.is_script() || language.is_markup() && language != Language::Html;
-        if !self.is_root(file) && (!is_code || self.index.importers(file).is_empty()) {
-            users.extend(self.naming(file));
-        }
+        users.extend(self.users_by_name(file));
         users
     }
 
@@ -104,12 +102,11 @@ impl Graph<'_> {
         self.users_of_global(self.project.all(), &[name], |used| used == name)
     }
 
-    fn users_of_component(&self, site: &Site<'_>, tag: &str) -> Vec<Node> {
+    fn users_of_component(&self, within: Range<FileId>, tag: &str) -> Vec<Node> {
         let pascal = camel_case(&format!("-{tag}"));
         let (lazy, kebab) = (format!("Lazy{pascal}"), kebab_case(&pascal));
         let is_a_tag = |used: &str| used.starts_with(char::is_uppercase) || used.contains('-');
         let is_it = |used: &str| is_a_tag(used) && (same_tag(used, &pascal) || same_tag(used, &lazy));
-        let within = self.project.under(&site.root);
         let mut users = self.users_of_global(within.clone(), &[&pascal, &lazy, &kebab], is_it);
         // `resolveComponent("Name")`, and an import from Nuxt's `#components`.
         let by_name = |file: FileId, symbol: &Symbol| {
@@ -133,7 +130,7 @@ impl Graph<'_> {
         &self,
         within: Range<FileId>,
         spellings: &[&str],
-        is_it: impl Fn(&str) -> bool + Sync,
+        is_it: impl Fn(&str) -> bool,
     ) -> Vec<Node> {
         if spellings.contains(&ANY) {
             return Vec::new();
@@ -154,55 +151,56 @@ impl Graph<'_> {
         )
     }
 
-    pub(super) fn users_of_package(&self, within: &str, is_it: &(dyn Fn(&str) -> bool + Sync)) -> Vec<Node> {
+    /// All in a file that depends on one of its imports, whatever names it takes.
+    pub(crate) fn users_of_import(&self, file: FileId, at: usize) -> Vec<Node> {
+        let (summary, links) = (self.project.summary(file), self.project.links(file));
+        let mut users: Vec<Node> =
+            links.users_of_import[at].iter().map(|&(symbol, _)| Node::Symbol(file, symbol)).collect();
+        let passed_on = summary
+            .exports
+            .iter()
+            .filter(|(_, target)| matches!(target, Target::Import { import, .. } if *import == at));
+        users.extend(passed_on.map(|(name, _)| Node::Export(file, name.clone())));
+        users.extend(summary.stars.contains(&at).then(|| Node::Export(file, ANY.to_owned())));
+        users.extend((summary.imports[at].load == Load::Bare).then_some(Node::Module(file)));
+        users
+    }
+
+    pub(super) fn users_of_package(&self, within: &str, is_it: &dyn Fn(&str) -> bool) -> Vec<Node> {
         let imports_it =
             |scan: &Scan| scan.specifiers().any(|(specifier, _)| is_it(resolve::plain(specifier)));
         let files = self.project.scanned(self.project.under(within), imports_it);
         let users_in = |file: FileId| {
-            let (summary, mut users) = (self.project.summary(file), Vec::new());
-            for (at, import) in summary
-                .imports
-                .iter()
-                .enumerate()
-                .filter(|(_, import)| is_it(resolve::plain(&import.specifier)))
-            {
-                users.extend(
-                    self.project.links(file).users_of_import[at]
-                        .iter()
-                        .map(|&(symbol, _)| Node::Symbol(file, symbol)),
-                );
-                let passed_on = summary
-                    .exports
-                    .iter()
-                    .filter(|(_, target)| matches!(target, Target::Import { import, .. } if *import == at));
-                users.extend(passed_on.map(|(name, _)| Node::Export(file, name.clone())));
-                users.extend(summary.stars.contains(&at).then(|| Node::Export(file, ANY.to_owned())));
-                users.extend((import.load == Load::Bare).then_some(Node::Module(file)));
-            }
-            users
+            let imports = self.project.summary(file).imports.iter().enumerate();
+            let of_it = imports.filter(|(_, import)| is_it(resolve::plain(&import.specifier)));
+            of_it.flat_map(|(at, _)| self.users_of_import(file, at)).collect::<Vec<_>>()
         };
-        files.into_par_iter().filter(|&file| !self.is_only_a_test(file)).flat_map_iter(users_in).collect()
+        self.project.will_summarise(files.iter().copied());
+        files.into_iter().filter(|&file| !self.is_only_a_test(file)).flat_map(users_in).collect()
     }
 
     /// Those who ask the framework for its content. Where some name the file's collection, only they.
     fn readers_of_content(&self, site: &Site<'_>, file: FileId) -> Vec<Node> {
         let mut readers = Vec::new();
-        for feed in site.feeds.iter().filter(|feed| feed.files.contains(&file)) {
+        let language = self.project.language(file);
+        let is_code = language.is_script() || language.is_markup();
+        let holds_it = |feed: &&Feed| feed.files.contains(&file) && !(is_code && feed.collection.is_some());
+        for feed in site.feeds.iter().filter(holds_it) {
             readers.extend(self.users_of_package(&site.root, &|specifier| Some(specifier) == feed.module));
-            readers.extend(self.users_of_global(self.project.under(&site.root), feed.functions, |used| {
-                feed.functions.contains(&used)
-            }));
+            for files in site.sources() {
+                readers.extend(
+                    self.users_of_global(files, feed.functions, |used| feed.functions.contains(&used)),
+                );
+            }
         }
         readers.retain(|reader| reader.file() != Some(file));
-        let path = self.project.path(file);
-        let collection_of =
-            |path: &'_ str| Some(path.split_once("content/")?.1.split_once('/')?.0.to_owned());
+        let folder_of = |file| Some(self.project.path(file).split_once("content/")?.1.split_once('/')?.0);
         let collections = || {
-            site.feeds
-                .iter()
-                .flat_map(|feed| feed.files.clone())
-                .filter_map(|other| collection_of(self.project.path(other)))
+            let by_folder = site.feeds.iter().flat_map(|feed| feed.files.clone()).filter_map(folder_of);
+            site.feeds.iter().filter_map(|feed| feed.collection.as_deref()).chain(by_folder)
         };
+        let declared = site.feeds.iter().filter(holds_it).filter_map(|feed| feed.collection.as_deref());
+        let own: Vec<&str> = declared.chain(folder_of(file)).collect();
         let names = |reader: &Node, collection: &str| match *reader {
             Node::Symbol(file, at) => self.project.summary(file).symbols[at]
                 .literals
@@ -210,87 +208,13 @@ impl Graph<'_> {
                 .any(|literal| literal.text == collection),
             _ => false,
         };
-        if let Some(own) = collection_of(path).filter(|own| readers.iter().any(|reader| names(reader, own))) {
-            readers.retain(|reader| names(reader, &own) || !collections().any(|other| names(reader, &other)));
+        let names_its_own = |reader: &Node| own.iter().any(|own| names(reader, own));
+        if self.is_root(file) || readers.iter().any(names_its_own) {
+            readers
+                .retain(|reader| names_its_own(reader) || !collections().any(|other| names(reader, other)));
         }
         readers
     }
-
-    /// The symbols that hold the file's path in a string or, failing that, its folder's.
-    fn naming(&self, file: FileId) -> Vec<Node> {
-        let project = self.project;
-        let path = format!("/{}", project.path(file));
-        let (stem, folders) = (paths::stem(&path), paths::dir(&path[1..]));
-        let owner = frameworks::owner(self.sites, &path[1..]);
-        let within = owner.map_or(project.all(), |site| project.under(&self.sites[site].root));
-        let is_served = folders.split('/').any(|folder| matches!(folder, "public" | "static" | "assets"));
-        let in_folder = |scan: &Scan| {
-            folders.rsplit('/').take(2).any(|folder| !folder.is_empty() && scan.may_mention(folder))
-        };
-        let is_script = project.language(file).is_script();
-        let names_it = |text: &str| {
-            let tail = tail(text);
-            let is_exact =
-                !tail.contains('*') && (tail.contains('/') || text.starts_with(['/', '.']) || !is_script);
-            let is_pattern = tail.contains('*')
-                && paths::dir(tail).contains(char::is_alphanumeric)
-                && (is_served || !is_script && tail.contains('.'));
-            (is_exact && tail.contains('.') || is_pattern) && paths::fits(&format!("*/{tail}"), &path)
-        };
-        let holds = |user: FileId, symbol: &Symbol, test: &dyn Fn(&str) -> bool| {
-            user != file && symbol.literals.iter().any(|literal| test(&literal.text))
-        };
-        let may_name = |scan: &Scan| {
-            scan.may_mention(paths::name(&path)) || (is_served || !is_script) && in_folder(scan)
-        };
-        let users =
-            self.symbols_where(within.clone(), may_name, |user, symbol| holds(user, symbol, &names_it));
-        if !users.is_empty() || is_script || stem.starts_with('.') || !self.index.importers(file).is_empty() {
-            return users;
-        }
-        let lists_files = |scan: &Scan| {
-            scan.specifiers().any(|(specifier, _)| {
-                ["fs", "fs-extra", "glob", "fast-glob", "globby", "tinyglobby"]
-                    .contains(&paths::package(specifier.trim_start_matches("node:")))
-            })
-        };
-        let names_a_folder = |text: &str| {
-            let folder = tail(text).split('*').next().unwrap_or("").trim_end_matches('/');
-            !matches!(folder, "" | "src" | "app" | "public") && path.contains(&format!("/{folder}/"))
-        };
-        let mentions_a_folder = |scan: &Scan| folders.split('/').any(|folder| scan.may_mention(folder));
-        let mut readers = self.symbols_where(
-            within,
-            |scan| lists_files(scan) && mentions_a_folder(scan),
-            |user, symbol| holds(user, symbol, &names_a_folder),
-        );
-        // A content plugin is given its folder in the app's configuration, where `/a` is a URL.
-        let is_content =
-            matches!(project.language(file), Language::Markdown) && !roles::is_project_document(&path);
-        let configs = owner
-            .iter()
-            .flat_map(|&site| &self.sites[site].shell)
-            .filter(|&&config| is_content && project.path(config).contains(".config."));
-        for &config in configs {
-            let names_its_folder =
-                |text: &str| !text.starts_with('/') && !text.contains('*') && names_a_folder(text);
-            readers.extend(self.symbols_where(config..config + 1, mentions_a_folder, |user, symbol| {
-                holds(user, symbol, &names_its_folder)
-            }));
-        }
-        readers
-    }
-}
-
-/// What a string says of a file's path, without its query or the base that it starts from.
-fn tail(text: &str) -> &str {
-    let mut path = text.split(['?', '#']).next().unwrap_or(text);
-    while let Some(rest) =
-        ["/", "./", "../", "~/", "~~/", "@/", "*/"].iter().find_map(|base| path.strip_prefix(base))
-    {
-        path = rest;
-    }
-    path
 }
 
 fn camel_case(name: &str) -> String {

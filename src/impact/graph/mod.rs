@@ -2,10 +2,10 @@
 
 mod implicit;
 mod index;
+mod naming;
 mod network;
 mod walk;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::index::Index;
@@ -76,7 +76,7 @@ pub(super) struct Graph<'p> {
 }
 
 /// Tells whether a node that a rebound export leads to is really different from the base's.
-pub(super) type Differs<'d> = &'d (dyn Fn(&Node) -> bool + Sync);
+pub(super) type Differs<'d> = &'d dyn Fn(&Node) -> bool;
 
 impl<'p> Graph<'p> {
     pub(super) fn new(project: &'p Project<'p>, sites: &'p [Site<'p>]) -> Self {
@@ -257,6 +257,9 @@ impl<'p> Graph<'p> {
         });
         users.extend(self.served_by(file, Method::named(first)));
         users.extend(self.implicit_users(file, first));
+        if matches!(first, "action" | "actions" | "clientAction") {
+            users.extend(self.submitters(file));
+        }
         users
     }
 
@@ -265,8 +268,7 @@ impl<'p> Graph<'p> {
             file,
             |_| true,
             |user, import, users| {
-                let (summary, load) =
-                    (self.project.summary(user), self.project.summary(user).imports[import].load);
+                let (summary, load) = (self.project.summary(user), self.project.load(user, import));
                 users.extend(load.is_eager().then_some(Node::Module(user)));
                 let symbols =
                     self.project.links(user).users_of_import[import].iter().map(|&(symbol, _)| symbol);
@@ -288,7 +290,7 @@ impl<'p> Graph<'p> {
         &self,
         file: FileId,
         is_worth_parsing: impl Fn(&index::Importer) -> bool,
-        visit: impl Fn(FileId, usize, &mut Vec<Node>) + Sync,
+        visit: impl Fn(FileId, usize, &mut Vec<Node>),
     ) -> Vec<Node> {
         let importers =
             self.index.importers(file).into_iter().filter(is_worth_parsing).map(|importer| importer.file);
@@ -314,7 +316,8 @@ impl<'p> Graph<'p> {
             }
             users
         };
-        importers.into_par_iter().flat_map_iter(users_in).collect()
+        self.project.will_summarise(importers.iter().copied());
+        importers.into_iter().flat_map(users_in).collect()
     }
 
     /// The pages and endpoints for which a framework loads the file.

@@ -3,8 +3,8 @@
 use super::{Address, Graph, Node};
 use crate::impact::evaluate::{At, is_call_to};
 use crate::impact::files::FileId;
-use crate::impact::frameworks::Site;
-use crate::impact::source::summary::{Handler, Literal, Symbol, Target, Usage};
+use crate::impact::frameworks::{Root, Site};
+use crate::impact::source::summary::{Handler, Literal, Method, Symbol, Target, Usage};
 use crate::impact::source::{Scan, Value};
 use crate::impact::{frameworks, paths};
 
@@ -20,7 +20,7 @@ impl Graph<'_> {
             .flat_map(|site| &site.endpoints)
             .map(|endpoint| segments(&endpoint.pattern))
             .collect();
-        let find = |test: &(dyn Fn(&Call) -> bool + Sync)| {
+        let find = |test: &dyn Fn(&Call) -> bool| {
             let may_call = |scan: &Scan| telling.iter().any(|word| scan.may_mention(word));
             self.symbols_where(self.project.all(), may_call, |file, symbol| {
                 self.calls(file, symbol, site).any(|call| call.method_fits(address) && test(&call))
@@ -43,7 +43,38 @@ impl Graph<'_> {
         // Each way is less sure than the one before, and is tried only if that finds nobody.
         let ways: [&dyn Fn() -> Vec<Node>; 3] =
             [&|| fitting(false), &|| fitting(true), &|| find(&|call| call.is_base_of(&wanted))];
-        ways.iter().map(|way| way()).find(|callers| !callers.is_empty()).unwrap_or_default()
+        let mut callers =
+            ways.iter().map(|way| way()).find(|callers| !callers.is_empty()).unwrap_or_default();
+        // Other files may complete an exported `/api/notes` to `/api/notes/1`.
+        if wanted.first().is_some_and(|first| is_base(first))
+            && wanted.iter().any(|segment| segment.contains(':'))
+        {
+            callers.extend(find(&|call| call.is_constant && call.is_base_of(&wanted)));
+        }
+        callers
+    }
+
+    /// The forms, on any page, that post to the action of the page whose file this is.
+    pub(super) fn submitters(&self, file: FileId) -> Vec<Node> {
+        let mut users = Vec::new();
+        for site in self.sites {
+            for (pattern, _) in site.pages.iter().filter(|(_, page)| page.own.contains(&Root::File(file))) {
+                let wanted = segments(pattern);
+                let posts = |literal: &Literal| {
+                    matches!(literal.usage, Usage::Submitted | Usage::Request(Some(Method::Post)))
+                        && Call::of(literal)
+                            .is_some_and(|call| call.fit(&wanted, false).is_some_and(|fit| fit.dropped == 0))
+                };
+                let may_post = |scan: &Scan| {
+                    wanted.iter().all(|word| word.contains([':', '*']) || scan.may_mention(word))
+                };
+                let within = self.project.under(&site.root);
+                users.extend(
+                    self.symbols_where(within, may_post, |_, symbol| symbol.literals.iter().any(posts)),
+                );
+            }
+        }
+        users
     }
 
     /// The requests that a symbol may send to an app.
@@ -66,7 +97,8 @@ impl Graph<'_> {
         let is_sent = move |literal: &&Literal| {
             own.is_none_or(|own| own.path != literal.text) && !(literal.text.starts_with('/') && stays_home())
         };
-        symbol.literals.iter().filter(move |_| !routes && !is_spelt_out).filter(is_sent).filter_map(Call::of)
+        let sent = symbol.literals.iter().filter(move |_| !routes && !is_spelt_out).filter(is_sent);
+        sent.filter_map(Call::of).map(|call| Call { is_constant: symbol.inlined, ..call })
     }
 
     /// A handler's addresses, under each prefix that its file is mounted at.
@@ -141,6 +173,8 @@ struct Call {
     usage: Usage,
     /// Whether something else may supply the start of the address.
     is_partial: bool,
+    /// It is all that its symbol holds.
+    is_constant: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -180,7 +214,7 @@ impl Call {
         let is_a_route = !is_request && path.contains(':');
         let is_only_a_base = !is_request && segments.iter().all(|segment| is_base(segment));
         (!is_a_route && !is_only_a_base && segments.first().is_some_and(|first| first != "*"))
-            .then_some(Self { segments, usage: literal.usage, is_partial })
+            .then_some(Self { segments, usage: literal.usage, is_partial, is_constant: false })
     }
 
     fn method_fits(&self, address: &Address) -> bool {

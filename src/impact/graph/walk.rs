@@ -1,7 +1,6 @@
 //! Walks the graph. Each node's edges are found once, however many changes pass through it.
 
 use indexmap::IndexSet;
-use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::{Differs, Graph, Node};
@@ -27,16 +26,12 @@ impl<'g> Walk<'g> {
         Self { graph, differs, nodes: IndexSet::default(), edges: Vec::new() }
     }
 
-    /// Finds the edges of all that `seeds` lead to, a whole frontier at a time.
+    /// Finds the edges of all that `seeds` lead to.
     pub(crate) fn explore<'n>(&mut self, seeds: impl IntoIterator<Item = &'n Node>) {
         self.nodes.extend(seeds.into_iter().cloned());
-        while self.edges.len() < self.nodes.len() {
-            let frontier = (self.edges.len()..self.nodes.len()).into_par_iter();
-            let found: Vec<Vec<Node>> =
-                frontier.map(|at| self.graph.users(&self.nodes[at], self.differs)).collect();
-            for users in found {
-                self.edges.push(users.into_iter().map(|user| self.nodes.insert_full(user).0).collect());
-            }
+        while let Some(node) = self.nodes.get_index(self.edges.len()) {
+            let users = self.graph.users(node, self.differs);
+            self.edges.push(users.into_iter().map(|user| self.nodes.insert_full(user).0).collect());
         }
     }
 

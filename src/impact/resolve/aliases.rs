@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use oxc_resolver::{ResolverGeneric, TsConfig};
+use oxc_resolver::{CompilerOptions, ResolverGeneric, TsConfig};
 
 use super::disk::{self, Disk};
 use super::packages::Packages;
@@ -98,6 +98,10 @@ impl Aliases {
                 true
             });
         }
+    }
+
+    pub(super) fn compiler_options(&self) -> impl Iterator<Item = &CompilerOptions> {
+        self.tsconfigs.iter().map(|tsconfig| &tsconfig.compiler_options)
     }
 
     /// The paths that `specifier` may stand for, likeliest first.

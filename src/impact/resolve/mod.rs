@@ -6,7 +6,7 @@ pub(super) mod packages;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use oxc_resolver::{ResolveOptions, ResolverGeneric};
+use oxc_resolver::{CompilerOptions, ResolveOptions, ResolverGeneric};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::aliases::Aliases;
@@ -58,6 +58,7 @@ pub(super) struct Resolver<'a> {
     /// The folders that may declare aliases, with their configuration files.
     scopes: FxHashMap<&'a str, (Vec<FileId>, OnceLock<Aliases>)>,
     installed: FxHashSet<String>,
+    has_vue: bool,
     by_stem: OnceLock<FxHashMap<String, Vec<FileId>>>,
     known: Mutex<FxHashMap<String, Resolved>>,
 }
@@ -80,6 +81,7 @@ impl<'a> Resolver<'a> {
             oxc,
             scopes,
             installed,
+            has_vue: files.all().any(|file| files.path(file).ends_with(".vue")),
             by_stem: OnceLock::new(),
             known: Mutex::default(),
         }
@@ -121,6 +123,30 @@ impl<'a> Resolver<'a> {
             Some(file) => self.layout.file(self.files.path(file)),
             None => self.ask_oxc("", &format!("./{path}")),
         }
+    }
+
+    /// Whether an import that is unused, or names only types, still loads its module.
+    pub(super) fn keeps_imports(&self, file: FileId) -> bool {
+        // The configurations that these generate or install say so.
+        const VERBATIM: [&str; 4] = ["@sveltejs/kit", "astro", "nuxt", "@vue/tsconfig"];
+        let dir = paths::dir(self.files.path(file));
+        let mut options = self.compiler_options(file);
+        let chosen =
+            options.find_map(|options| options.verbatim_module_syntax.or(options.preserve_value_imports));
+        chosen.unwrap_or_else(|| VERBATIM.iter().any(|package| self.packages.version(dir, package).is_some()))
+    }
+
+    /// Whether some compiler may make code from the types in a file.
+    pub(super) fn compiles_types(&self, file: FileId) -> bool {
+        self.has_vue
+            || self.compiler_options(file).any(|options| options.emit_decorator_metadata == Some(true))
+    }
+
+    /// Those of each `tsconfig.json` above a file, innermost first.
+    fn compiler_options(&self, file: FileId) -> impl Iterator<Item = &CompilerOptions> {
+        paths::ancestors(self.files.path(file))
+            .filter_map(|dir| self.aliases(dir))
+            .flat_map(Aliases::compiler_options)
     }
 
     /// Patterns of the specifiers that need not end in the name of their file.

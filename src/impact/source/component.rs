@@ -2,6 +2,8 @@
 //!
 //! It is one symbol, because its template can use any name in its scripts.
 
+use rustc_hash::FxHashSet;
+
 use super::markup::Tag;
 use super::script::{self, Dialect, Script};
 use super::summary::{AtLoad, Import, Load, Problem, Summary, Symbol, Target, hash};
@@ -65,8 +67,13 @@ pub(super) fn summarise(source: &str, language: Language) -> Result<Summary, Pro
             .names
             .extend(body.split(|letter| !super::scan::is_word(letter) && letter != '-').map(str::to_owned));
     }
-    for (code, dialect) in pieces_of_code(front, &template, language) {
-        whole.add_script(script::summarise(code, dialect)?, &template)?;
+    let scripts = pieces_of_code(front, &template, language)
+        .into_iter()
+        .map(|(code, dialect)| script::summarise(code, dialect));
+    let scripts: Vec<Script> = scripts.collect::<Result<_, _>>()?;
+    let outside = used_outside(&template, &scripts);
+    for script in scripts {
+        whole.add_script(script, &template, &outside)?;
     }
     for (tag, contents) in template.blocks.iter().filter(|(tag, _)| !is_code(tag)) {
         whole.add_block(tag, contents, language);
@@ -82,6 +89,21 @@ pub(super) fn summarise(source: &str, language: Language) -> Result<Summary, Pro
     let mut summary = Summary::whole(symbol, imports);
     summary.symbols.extend(global_styles);
     Ok(summary)
+}
+
+/// The names that one script may declare for another, for Svelte's `$store`, or for Vue's `v-bind()`.
+fn used_outside(template: &Template<'_>, scripts: &[Script]) -> FxHashSet<String> {
+    let uses = scripts.iter().flat_map(|script| &script.summary.symbols).flat_map(|symbol| &symbol.uses);
+    let unbound = uses.filter_map(|target| if let Target::Global(name) = target { Some(name) } else { None });
+    let bindings = template.blocks.iter().flat_map(|(_, css)| css.split("v-bind(").skip(1));
+    let in_styles = bindings
+        .flat_map(|rest| rest.split([';', '}']).take(1))
+        .flat_map(|code| code.split(|letter| !super::scan::is_word(letter)));
+    unbound
+        .flat_map(|name| [name.as_str(), name.trim_start_matches('$')])
+        .chain(in_styles)
+        .map(str::to_owned)
+        .collect()
 }
 
 /// Styles that outlive the component: they apply to every page that has loaded its file.
@@ -110,17 +132,25 @@ struct Whole {
 }
 
 impl Whole {
-    fn add_script(&mut self, script: Script, template: &Template<'_>) -> Result<(), Problem> {
+    fn add_script(
+        &mut self,
+        script: Script,
+        template: &Template<'_>,
+        outside: &FxHashSet<String>,
+    ) -> Result<(), Problem> {
         let Script { mut summary, names } = script;
         summary.problem.map_or(Ok(()), Err)?;
         let mut uses = Vec::new();
         for (name, target) in names {
             // Vue finds `ScoreLine` as `<score-line>`, and `vFocus` as `v-focus`.
             let in_template = template.names.iter().any(|used| super::same_tag(used, &name));
-            if let (true, Target::Import { import, .. }) = (in_template, &target) {
+            if let (true, Target::Import { import, .. }) = (in_template || outside.contains(&name), &target) {
                 summary.imports[*import].load = Load::Static;
                 self.bytes.extend(name.bytes().chain([0xff]));
-                uses.push(target);
+                match template.members_of(&name).filter(|_| !outside.contains(&name)) {
+                    Some(members) => uses.extend(members.into_iter().map(|member| target.member(member))),
+                    None => uses.push(target),
+                }
             }
         }
         for (name, target) in summary.exports {
@@ -129,6 +159,7 @@ impl Whole {
         }
         for symbol in summary.symbols {
             self.bytes.extend(symbol.name.bytes().chain([0xff]).chain(symbol.shape));
+            self.bytes.extend((symbol.statements_before as u32).to_le_bytes());
             uses.extend(symbol.uses);
             self.symbol.literals.extend(symbol.literals);
             self.symbol.texts.extend(symbol.texts);

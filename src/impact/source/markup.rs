@@ -41,7 +41,7 @@ pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
     let mut tokens = Vec::new();
     let mut rest = source;
     while !rest.is_empty() {
-        if let Some(comment) = rest.strip_prefix("<!--").filter(|comment| !comment.starts_with(['[', '#'])) {
+        if let Some(comment) = rest.strip_prefix("<!--").filter(|comment| !instructs(comment)) {
             rest = comment.split_once("-->").map_or("", |(_, after)| after);
         } else if let Some(name) = rest.strip_prefix("</").filter(|name| starts_a_name(name)) {
             let (name, after) = name.split_once('>').unwrap_or((name, ""));
@@ -67,6 +67,12 @@ pub(super) fn tokens(source: &str) -> Vec<Token<'_>> {
         }
     }
     tokens
+}
+
+/// Conditional comments, server-side includes and Knockout's bindings.
+fn instructs(comment: &str) -> bool {
+    comment.starts_with(['[', '#'])
+        || ["ko ", "/ko "].iter().any(|start| comment.trim_start().starts_with(start))
 }
 
 fn starts_a_name(text: &str) -> bool {

@@ -13,7 +13,7 @@ use std::borrow::Cow;
 
 pub(super) use self::scan::Scan;
 use self::script::Dialect;
-pub(super) use self::script::{Outline, Value};
+pub(super) use self::script::{Declaration, Depth, Outline, Source, Types, Value};
 use self::summary::{AtLoad, Problem, Summary, Symbol, hash};
 use super::paths;
 
@@ -138,16 +138,25 @@ pub(super) fn summarise(bytes: &[u8], language: Language) -> Summary {
 }
 
 pub(super) fn outline(bytes: &[u8], language: Language) -> Outline {
+    read_code(bytes, language, Outline::of)
+}
+
+pub(super) fn types(bytes: &[u8], language: Language) -> Types {
+    read_code(bytes, language, Types::of)
+}
+
+/// Reads a script, or all the scripts of a component as one.
+fn read_code<T: Default>(bytes: &[u8], language: Language, read: fn(&str, Dialect) -> T) -> T {
     let source = text(bytes);
     match language.dialect() {
-        _ if source.len() > LARGEST_PARSED => Outline::default(),
-        Some(dialect) => Outline::of(&source, dialect),
+        _ if source.len() > LARGEST_PARSED => T::default(),
+        Some(dialect) => read(&source, dialect),
         None if language.is_markup() => {
             let (code, dialects): (Vec<_>, Vec<_>) =
                 component::scripts(&source, language).into_iter().unzip();
-            Outline::of(&code.join("\n"), dialects.first().copied().unwrap_or(Dialect::JavaScript))
+            read(&code.join("\n"), dialects.first().copied().unwrap_or(Dialect::JavaScript))
         }
-        None => Outline::default(),
+        None => T::default(),
     }
 }
 

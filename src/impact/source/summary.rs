@@ -157,6 +157,8 @@ pub(crate) struct Literal {
 pub(crate) enum Usage {
     /// The address of a request, perhaps to be completed by a wrapper.
     Request(Option<Method>),
+    /// A form's `action`, which may be a page.
+    Submitted,
     /// What an address is compared with, or a router is mounted at. Nothing is sent there.
     Matched,
     Other,
@@ -209,5 +211,14 @@ impl Load {
     /// Whether the module runs as soon as its importer does.
     pub(crate) fn is_eager(self) -> bool {
         matches!(self, Self::Static | Self::Bare)
+    }
+}
+
+impl Target {
+    /// One member of an import. Anything else is used as a whole.
+    pub(crate) fn member(&self, member: &str) -> Self {
+        let Self::Import { import, name } = self else { return self.clone() };
+        let name = name.as_ref().map_or(member.to_owned(), |name| format!("{name}.{member}"));
+        Self::Import { import: *import, name: Some(name) }
     }
 }

@@ -1,5 +1,7 @@
 //! What a page or a component's template shows, uses and links to.
 
+use std::borrow::Cow;
+
 use indexmap::IndexSet;
 
 use super::Language;
@@ -26,14 +28,16 @@ pub(super) fn read(source: &str) -> Template<'_> {
 
 pub(super) fn read_as(source: &str, language: Language) -> Template<'_> {
     let mut template = Template::default();
+    let tokens = markup::tokens(source);
     // CSS can make any white space visible, but then the file nearly always says so.
-    let exact = ["<pre", "<textarea", "pre-wrap", "pre-line", "white-space", "whitespace-pre", "`"]
+    let exact = ["<pre", "<textarea", "pre-wrap", "pre-line", "white-space", "whitespace-pre", "v-pre"]
         .iter()
-        .any(|sign| source.contains(sign));
+        .any(|sign| source.contains(sign))
+        || tokens.iter().any(|token| matches!(token, Token::Text(text) if text.contains('`')));
     let mut text = String::new();
     let mut braces_deep = 0;
     let mut after_unseen = true;
-    for token in markup::tokens(source) {
+    for token in tokens {
         if let Some(name) = token.name() {
             let is_gap = text.trim_ascii().is_empty();
             // Vue drops a gap between tags if it holds a line break.
@@ -46,6 +50,7 @@ pub(super) fn read_as(source: &str, language: Language) -> Template<'_> {
             after_unseen = is_unseen(name);
         }
         match token {
+            Token::Text(piece) if !exact => text.push_str(&plainly(piece, language)),
             Token::Text(piece) => text.push_str(piece),
             Token::Close(name) => template.tokens.extend(["</", name, ">"]),
             Token::Open(tag) => template.tag(&tag),
@@ -59,6 +64,29 @@ pub(super) fn read_as(source: &str, language: Language) -> Template<'_> {
     template
 }
 
+/// Text without the padding of Vue's interpolations, or without Astro's comments.
+fn plainly(text: &str, language: Language) -> Cow<'_, str> {
+    match language {
+        _ if !text.contains('{') => text.into(),
+        Language::Vue if !text.contains(['\'', '"']) => {
+            let opened = text.split("{{").enumerate().map(|(at, piece)| match piece.split_once("}}") {
+                Some((code, after)) if at > 0 => format!("{}}}}}{after}", code.trim()),
+                _ => piece.to_owned(),
+            });
+            opened.collect::<Vec<_>>().join("{{").into()
+        }
+        Language::Astro => {
+            let pieces = text.split("{/*").enumerate().map(|(at, piece)| match piece.split_once("*/") {
+                _ if at == 0 => piece.to_owned(),
+                Some((_, after)) if after.starts_with('}') => after[1..].to_owned(),
+                _ => ["{/*", piece].concat(),
+            });
+            pieces.collect::<String>().into()
+        }
+        _ => text.into(),
+    }
+}
+
 /// Whether a tag frames the document, so that no gap between two of them shows.
 fn is_unseen(tag: &str) -> bool {
     ["html", "head", "body", "meta", "link", "title", "base", "script", "style"]
@@ -67,6 +95,26 @@ fn is_unseen(tag: &str) -> bool {
 }
 
 impl Template<'_> {
+    /// The members that it takes from `name`, unless it uses the name in some other way too.
+    pub(super) fn members_of(&self, name: &str) -> Option<IndexSet<&str>> {
+        let is_name = |letter| super::scan::is_word(letter) || letter == '$';
+        let member = |(at, _): (usize, &str)| {
+            let after = &self.tokens[at + name.len()..];
+            let is_whole = !self.tokens[..at].ends_with(super::scan::is_word) && !after.starts_with(is_name);
+            is_whole.then(|| {
+                after
+                    .strip_prefix('.')?
+                    .split(|letter| !is_name(letter))
+                    .next()
+                    .filter(|member| !member.is_empty())
+            })
+        };
+        let members: IndexSet<&str> =
+            self.tokens.match_indices(name).filter_map(member).collect::<Option<_>>()?;
+        let is_respelt = self.names.iter().any(|used| used != name && super::same_tag(used, name));
+        (!members.is_empty() && !is_respelt).then_some(members)
+    }
+
     fn text(&mut self, text: &str, exact: bool, braces_deep: &mut usize) {
         let shown = text.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
         if exact || text.contains('{') && text.contains(['\'', '"']) {
@@ -149,7 +197,7 @@ impl Template<'_> {
         } else if value.contains(['/', '.']) {
             let usage = match key.strip_prefix("hx-") {
                 Some(method) => Usage::Request(Method::named(method)),
-                None if key.ends_with("action") => Usage::Request(None),
+                None if key.ends_with("action") => Usage::Submitted,
                 None => Usage::Other,
             };
             self.literal(value, usage);

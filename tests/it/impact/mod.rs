@@ -7,10 +7,13 @@ mod dependencies;
 mod file_routes;
 mod network;
 mod no_effect;
+mod parsers;
 mod properties;
 mod resolving;
 mod route_tables;
 mod symbols;
+mod types;
+mod unimported;
 mod workflows;
 
 use serde_json::Value;

@@ -156,3 +156,32 @@ export class AppModule {}
     app.edit("src/services.ts", "open", "shut", "/admin/logs /admin/users");
     app.check(&[Replace("src/styles.scss", "1", "2")], "/ /admin/logs /admin/users");
 }
+
+#[test]
+fn routes_that_are_spread_into_an_entry() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "vue-router": "4.5.0" } }
+--- src/router.js import { createRouter } from 'vue-router'; import users from './users'; import help from './help';
+export const router = createRouter({ routes: [{ ...users }, { ...help, meta: {} }] });
+--- src/users.js import List from './List.vue'; export default { path: '/users', children: [{ path: '', component: List }, { path: 'add', component: {} }] };
+--- src/help.js export default { path: '/help', component: {} };
+--- src/List.vue <template>List</template>"#,
+    );
+    app.has_pages("/help /users /users/add");
+    app.edit("src/List.vue", "List", "All", "/users");
+}
+
+#[test]
+fn tanstack_route_files_with_a_prefix() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "@tanstack/react-router": "1.0.0" } }
+--- src/routes/~__root.tsx export const Route = createRootRoute({});
+--- src/routes/~index.tsx export const Route = createFileRoute('/')({});
+--- src/routes/~task/form.tsx export const Form = () => 'form';
+--- src/routes/~task/~$id/~edit.tsx import { Form } from '../form'; export const Route = createFileRoute("/task/$id/edit")({ component: Form });"#,
+    );
+    app.has_pages("/ /task/:id/edit");
+    app.edit("src/routes/~task/form.tsx", "'form'", "'fields'", "/task/:id/edit");
+}

@@ -111,7 +111,8 @@ pub(super) fn route(node: Node<'_>) -> Option<String> {
     let path = if node.kind() == "object" {
         let has = |keys: &[&str]| node.children().any(|property| keys.contains(&property.key()));
         let placed = has(&["path", "index", "getParentRoute"]);
-        let nests = node.property("children").is_some_and(|children| children.kind() == "array");
+        let nests =
+            node.property("children").is_some_and(|children| children.kind() == "array" || has(&["path"]));
         (placed && nests || (placed || nests) && has(SHOWS)).then(|| node.property("path"))?
     } else {
         let tag = node.field("open_tag").unwrap_or(node);
@@ -133,7 +134,14 @@ pub(super) fn handler(call: Node<'_>) -> Option<Handler> {
     if method.is_none() && callee.last_name() != "all" {
         return None;
     }
-    let path = strings::value(call.arguments().next()?).filter(|path| path.starts_with('/'))?;
+    let path_of =
+        |call: Node<'_>| strings::value(call.arguments().next()?).filter(|path| path.starts_with('/'));
+    let Some(path) = path_of(call) else {
+        // `router.route("/path").get(handler).post(handler)`.
+        let mut chain = std::iter::successors(callee.field("object"), |call| call.callee()?.field("object"));
+        let route = chain.find(|call| call.callee().is_some_and(|callee| callee.last_name() == "route"))?;
+        return Some(Handler { method, path: path_of(route)? });
+    };
     let last = call.arguments().skip(1).last()?;
     let receiver = callee.first_name().to_ascii_lowercase();
     let serves =
@@ -164,6 +172,10 @@ pub(super) fn loaded_by(call: Node<'_>, constant: &dyn Fn(&str) -> Option<String
         _ => Vec::new(),
     };
     specifiers.retain(|specifier| !specifier.is_empty() && !specifier.starts_with(['*', '!']));
+    if callee.last_name() == "glob" && call.arguments().skip(1).any(|options| options.text().contains("raw"))
+    {
+        specifiers.iter_mut().for_each(|specifier| specifier.push_str("?raw"));
+    }
     specifiers
 }
 
@@ -215,4 +227,34 @@ fn keys(pattern: Node<'_>) -> Option<Vec<&str>> {
 pub(super) fn decorator_of(property: Node<'_>) -> Option<&str> {
     let call = property.parent().parent().parent();
     (call.parent().kind() == "decorator").then(|| call.callee().map(Node::last_name)).flatten()
+}
+
+/// Whether decorators are told the type in this annotation. Angular's ask only about a constructor.
+pub(super) fn is_reflected(annotation: Node<'_>) -> bool {
+    const ANGULAR: &[&str] = &[
+        "Input",
+        "Output",
+        "HostBinding",
+        "HostListener",
+        "ViewChild",
+        "ViewChildren",
+        "ContentChild",
+        "ContentChildren",
+    ];
+    let asks = |node: Node<'_>| {
+        let name = || node.first().map_or("", Node::first_name);
+        node.kind() == "decorator" && !ANGULAR.contains(&name())
+    };
+    let is_decorated = |node: Node<'_>| node.children().any(asks);
+    let owner = annotation.parent();
+    let member = if owner.kind().ends_with("parameter") { owner.parent().parent() } else { owner };
+    match member.kind() {
+        "public_field_definition" => is_decorated(member),
+        "method_definition" if member.key() == "constructor" => {
+            let class = member.parent().parent();
+            is_decorated(class) || class.parent().kind() == "export_statement" && is_decorated(class.parent())
+        }
+        "method_definition" => is_decorated(owner) || member.previous().is_some_and(asks),
+        _ => false,
+    }
 }

@@ -1,20 +1,26 @@
 //! Splits JavaScript and TypeScript into top-level symbols, imports and exports.
 
+mod direct;
+mod finish;
+mod grammar;
 mod idioms;
+mod lexer;
 mod outline;
 mod repair;
 mod scope;
 mod strings;
 mod tokens;
 mod tree;
+mod types;
+mod values;
 mod views;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::outline::{Outline, Value};
-use self::tokens::Reader;
 use self::tree::{Node, Tree};
-use super::summary::{ANY, AtLoad, Import, Load, Problem, Summary, Symbol, TOP_LEVEL, Target, hash};
+pub(crate) use self::types::{Declaration, Depth, Source, Types};
+use super::summary::{ANY, AtLoad, Import, Load, Problem, Summary, Symbol, TOP_LEVEL, Target};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Dialect {
@@ -62,8 +68,7 @@ pub(super) fn summarise(source: &str, dialect: Dialect) -> Result<Script, Proble
     if root.kind() == "ERROR" {
         return Err(Problem::Syntax);
     }
-    let keeps_types = dialect == Dialect::JavaScript
-        || ["defineProps<", "defineEmits<", "defineModel<"].iter().any(|call| source.contains(call));
+    let keeps_types = dialect == Dialect::JavaScript;
     let mut module = Module { keeps_types, ..Module::default() };
     module.summary.directives.extend(pragmas(source));
     for statement in root.children() {
@@ -93,7 +98,7 @@ struct Module<'t> {
     exported: Vec<(String, &'t str)>,
     /// How many top-level statements have been seen.
     statements: usize,
-    /// Vue compiles some types into runtime checks, and in JavaScript a type is a syntax error.
+    /// In JavaScript a type is a syntax error.
     keeps_types: bool,
     /// After the first other statement, a string is no longer a directive.
     is_past_directives: bool,
@@ -107,7 +112,7 @@ impl<'t> Module<'t> {
             "import_statement" => self.import(node),
             "export_statement" => self.export(node),
             "empty_statement" | "hash_bang_line" => {}
-            _ if tokens::is_type(node) => self.types(node),
+            _ if node.is_type() => self.types(node),
             "expression_statement" => self.expression(node),
             _ => {
                 if self.declaration(node).is_empty() {
@@ -275,7 +280,7 @@ impl<'t> Module<'t> {
 
     fn export(&mut self, node: Node<'t>) {
         self.is_esm = true;
-        if node.has("type") || tokens::is_type(node) {
+        if node.has("type") || node.is_type() {
             return self.types(node);
         }
         if let Some(declaration) = node.field("declaration") {
@@ -310,95 +315,6 @@ impl<'t> Module<'t> {
                 .exports
                 .push((alias.to_owned(), Target::Import { import, name: Some(name.to_owned()) }));
         }
-    }
-
-    fn finish(self, root: Node<'t>, dialect: Dialect) -> Script {
-        let Self { mut summary, bindings, exported, keeps_types, is_esm, is_commonjs, .. } = self;
-        // A name that is not bound is a type.
-        let bound = exported
-            .into_iter()
-            .filter_map(|(name, local)| Some((name, bindings.targets.get(local)?.clone())));
-        summary.exports.extend(bound);
-        let mut reader = Reader::new(&bindings, &mut summary, root, keeps_types);
-        for (at, nodes) in bindings.nodes.iter().enumerate() {
-            reader.read(at, nodes);
-        }
-        if is_commonjs && summary.export(ANY).is_none() {
-            let (names, uses): (Vec<_>, Vec<_>) = summary.exports.iter().cloned().unzip();
-            // One export may call another as `exports.other()`.
-            let is_the_module = |target: &Target| matches!(target, Target::Global(name) if name == "exports" || name == "module");
-            let all = Target::Symbol(summary.symbols.len());
-            summary
-                .symbols
-                .iter_mut()
-                .filter(|symbol| symbol.uses.iter().any(is_the_module))
-                .for_each(|symbol| symbol.uses.push(all.clone()));
-            summary.exports.push(("default".to_owned(), Target::Symbol(summary.symbols.len())));
-            summary.symbols.push(gathering("module.exports", &names, uses, AtLoad::Nothing));
-        } else if !is_esm && !is_commonjs && !summary.symbols.is_empty() {
-            // A classic script's names are global, so any other script on the page may use them.
-            let declared = summary.symbols.iter().take(bindings.nodes.len()).enumerate();
-            let (names, uses): (Vec<_>, Vec<_>) =
-                declared.map(|(at, symbol)| (symbol.name.clone(), Target::Symbol(at))).unzip();
-            summary.symbols.push(gathering("(globals)", &names, uses, AtLoad::Acts));
-        }
-        settle(&mut summary, dialect);
-        let mut names: Vec<_> =
-            bindings.targets.into_iter().map(|(name, target)| (name.to_owned(), target)).collect();
-        names.sort_by(|a, b| a.0.cmp(&b.0));
-        Script { summary, names }
-    }
-}
-
-fn gathering(name: &str, names: &[String], uses: Vec<Target>, at_load: AtLoad) -> Symbol {
-    Symbol {
-        name: name.to_owned(),
-        shape: hash(names.join(" ").as_bytes()),
-        uses,
-        at_load,
-        ..Symbol::default()
-    }
-}
-
-/// Decides what could not be known until every use was seen.
-fn settle(summary: &mut Summary, dialect: Dialect) {
-    let mut used = vec![false; summary.symbols.len()];
-    let uses = summary
-        .symbols
-        .iter()
-        .enumerate()
-        .flat_map(|(at, symbol)| symbol.uses.iter().map(move |target| (Some(at), target)));
-    for (user, target) in uses.chain(summary.exports.iter().map(|(_, target)| (None, target))) {
-        match *target {
-            Target::Symbol(at) if user != Some(at) => used[at] = true,
-            Target::Import { import, .. } if summary.imports[import].load == Load::Elided => {
-                summary.imports[import].load = Load::Static
-            }
-            _ => {}
-        }
-    }
-    for import in summary
-        .imports
-        .iter_mut()
-        .filter(|import| import.load == Load::Elided && dialect == Dialect::JavaScript)
-    {
-        import.load = Load::Static;
-    }
-    let mut taken = FxHashMap::<String, usize>::default();
-    for (symbol, used) in summary.symbols.iter_mut().zip(used) {
-        if symbol.part.is_some() {
-            symbol.at_load = AtLoad::Nothing;
-            let count = taken.entry(symbol.name.clone()).or_default();
-            *count += 1;
-            if *count > 1 {
-                symbol.name = format!("{} ({count})", symbol.name);
-            }
-        } else if symbol.at_load == AtLoad::Calls && !used {
-            // A value that nothing reads is there for what computing it does.
-            symbol.at_load = AtLoad::Acts;
-        }
-        let mut seen = FxHashSet::default();
-        symbol.texts.retain(|text| text.contains(char::is_alphabetic) && seen.insert(text.clone()));
     }
 }
 

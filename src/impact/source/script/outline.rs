@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::tree::Node;
-use super::{Dialect, imported, scope, specifiers, strings, tokens};
+use super::{Dialect, imported, scope, specifiers, strings};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
@@ -84,7 +84,7 @@ impl Outline {
         let mut outline = Self::default();
         let Ok(tree) = dialect.parse(source) else { return outline };
         let mut inner = Self::default();
-        for statement in tree.root().children().filter(|statement| !tokens::is_type(*statement)) {
+        for statement in tree.root().children().filter(|statement| !statement.is_type()) {
             outline.statement(statement, &mut inner);
         }
         outline.bindings.append(&mut inner.bindings);
@@ -165,7 +165,7 @@ impl Outline {
     }
 
     fn all<'t>(&mut self, nodes: impl Iterator<Item = Node<'t>>) -> Vec<Value> {
-        let values = nodes.filter(|node| !tokens::is_type(*node)).map(|node| self.value(node));
+        let values = nodes.filter(|node| !node.is_type()).map(|node| self.value(node));
         values.filter(|value| !matches!(value, Value::Other(inside) if inside.is_empty())).collect()
     }
 

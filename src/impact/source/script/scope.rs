@@ -33,6 +33,7 @@ pub(super) fn declared(statement: Node<'_>) -> Option<&str> {
         | "enum_declaration"
         | "internal_module"
         | "module" => statement.field("name").map(Node::text),
+        "ambient_declaration" if !statement.is_type() => statement.first().and_then(declared),
         _ => None,
     }
 }

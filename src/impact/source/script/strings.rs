@@ -1,7 +1,9 @@
 //! The value of string literals and JSX text, and what a string is used for.
 
 use super::tree::Node;
-use crate::impact::source::summary::{Method, Usage};
+use crate::impact::paths;
+use crate::impact::source::style;
+use crate::impact::source::summary::{Literal, Method, Usage};
 
 /// The value of a string, or of a template without substitutions.
 pub(super) fn value(node: Node<'_>) -> Option<String> {
@@ -48,15 +50,42 @@ pub(super) fn is_sum(node: Node<'_>) -> bool {
 
 /// A string, template or sum as one pattern, with `*` for whatever `constant` does not know.
 pub(super) fn pattern(node: Node<'_>, constant: &dyn Fn(&str) -> Option<String>) -> String {
-    let inner = |child: Node<'_>| pattern(child.bare(), constant);
-    match node.kind() {
-        "string" => value(node).unwrap_or_default(),
-        "string_fragment" | "escape_sequence" => node.text().to_owned(),
-        "template_string" | "template_substitution" => node.children().map(inner).collect(),
-        "binary_expression" if is_sum(node) => node.children().map(inner).collect(),
-        "identifier" => constant(node.text()).unwrap_or_else(|| "*".to_owned()),
-        _ => "*".to_owned(),
-    }
+    pattern_through(node, constant, 2)
+}
+
+fn pattern_through(node: Node<'_>, constant: &dyn Fn(&str) -> Option<String>, fields: usize) -> String {
+    let inner = |child: Node<'_>| pattern_through(child.bare(), constant, fields);
+    let known = match node.kind() {
+        "string" => value(node),
+        "string_fragment" | "escape_sequence" => Some(node.text().to_owned()),
+        "template_string" | "template_substitution" => Some(node.children().map(inner).collect()),
+        "binary_expression" if is_sum(node) => Some(node.children().map(inner).collect()),
+        "identifier" => constant(node.text()),
+        "member_expression" if fields > 0 => own_field(node)
+            .map(|value| pattern_through(value, constant, fields - 1))
+            .filter(|text| text.contains('/')),
+        _ => None,
+    };
+    known.unwrap_or_else(|| "*".to_owned())
+}
+
+/// The first value of the field that `this.name` reads, if it is short enough for an address.
+fn own_field(member: Node<'_>) -> Option<Node<'_>> {
+    member.field("object").filter(|object| object.kind() == "this")?;
+    let mut around =
+        std::iter::successors(Some(member), |node| Some(node.parent()).filter(|parent| parent != node));
+    let mut members = around.find(|node| node.kind() == "class_body")?.children().take(200);
+    let field = members.find(|field| field.key() == member.last_name())?;
+    field.field("value").map(Node::bare).filter(|value| value.text().len() < 200)
+}
+
+/// The files that a piece of Sass in a string loads, as a bundler's `additionalData` does.
+pub(super) fn stylesheets(text: &str) -> impl Iterator<Item = Literal> {
+    let urls = if text.trim_start().starts_with('@') { style::read(text, true).urls } else { Vec::new() };
+    urls.into_iter().map(|url| {
+        let name = paths::stem(&url).trim_start_matches('_');
+        Literal { text: format!("{}/*{name}*.*", paths::dir(&url)), usage: Usage::Other }
+    })
 }
 
 /// The expression that takes `node`'s value as its own, such as the ternary that it is a branch of.
@@ -92,6 +121,7 @@ pub(super) fn usage(node: Node<'_>) -> Usage {
         "switch_case" => Usage::Matched,
         "binary_expression" if !is_choice(parent) => Usage::Matched,
         "arguments" => argument_usage(parent.parent(), node),
+        "pair" | "jsx_attribute" if matches!(parent.key(), "action" | "formAction") => Usage::Submitted,
         "pair" if names_an_address(parent.key()) => Usage::Request(method_option(parent.parent())),
         "variable_declarator" | "public_field_definition" | "jsx_attribute"
             if names_an_address(parent.key()) =>
@@ -156,7 +186,7 @@ fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
 fn method_after(call: Node<'_>, name: &str) -> Option<Method> {
     match call.arguments().nth(1) {
         Some(options) => method_option(options),
-        None => (name == "fetch").then_some(Method::Get),
+        None => matches!(name, "fetch" | "load").then_some(Method::Get),
     }
 }
 

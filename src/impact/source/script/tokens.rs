@@ -6,10 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Bindings;
 use super::tree::Node;
-use super::{idioms, scope, strings};
-use crate::impact::source::summary::{
-    AtLoad, Handler, Import, Literal, Load, Part, Summary, Symbol, Target, hash,
-};
+use super::{idioms, lexer, scope, strings};
+use crate::impact::source::summary::{AtLoad, Handler, Import, Load, Part, Summary, Symbol, Target, hash};
 
 /// A symbol while it is being read.
 #[derive(Default)]
@@ -216,12 +214,11 @@ impl<'a, 't> Reader<'a, 't> {
                 node.children().for_each(|statement| self.visit(statement))
             }
             _ if node.is_wrapper() => self.wrapper(node),
-            _ if is_type(node) => {
+            _ if node.is_type() => {
                 if self.keep_types {
-                    node.descendants()
-                        .filter(|leaf| leaf.tokens().next().is_none())
-                        .for_each(|leaf| self.token(leaf.text()));
+                    self.token(node.text());
                 }
+                self.reflected(node);
             }
             _ if node.tokens().next().is_none() => {
                 self.group(node.kind(), |reader| reader.token(node.text()))
@@ -282,10 +279,7 @@ impl<'a, 't> Reader<'a, 't> {
             return self.number(0xfb, place);
         }
         let target = match (self.bindings.targets.get(name), member) {
-            (Some(Target::Import { import, name }), Some(member)) => {
-                let name = name.as_ref().map_or(member.to_owned(), |name| format!("{name}.{member}"));
-                Target::Import { import: *import, name: Some(name) }
-            }
+            (Some(target), Some(member)) => target.member(member),
             (Some(target), _) => target.clone(),
             (None, _) => Target::Global(name.to_owned()),
         };
@@ -346,8 +340,22 @@ impl<'a, 't> Reader<'a, 't> {
                 .for_each(|decorator| reader.visit(decorator));
             reader.visit(pattern);
             node.field("value").into_iter().for_each(|default| reader.visit(default));
-            injected_types(node).for_each(|class| reader.name(class.text(), None));
+            node.field("type").into_iter().for_each(|annotation| reader.reflected(annotation));
         });
+    }
+
+    /// The classes in a type that a decorator is told about, as an injected service is.
+    fn reflected(&mut self, annotation: Node<'t>) {
+        if annotation.kind() == "type_annotation" && idioms::is_reflected(annotation) {
+            let is_parameter = annotation.parent().kind().ends_with("parameter");
+            for word in lexer::tokens(annotation.text()).map(|token| token.text) {
+                if self.bindings.targets.contains_key(word)
+                    || is_parameter && word.starts_with(char::is_uppercase)
+                {
+                    self.name(word, None);
+                }
+            }
+        }
     }
 
     fn property(&mut self, node: Node<'t>) {
@@ -364,87 +372,6 @@ impl<'a, 't> Reader<'a, 't> {
                 reader.name(node.text(), None);
             }
         });
-    }
-
-    pub(super) fn string(&mut self, value: &str) {
-        self.draft.bytes.push(0xfa);
-        self.token(value);
-    }
-
-    fn numeral(&mut self, text: &str) {
-        let digits = text.replace('_', "").to_ascii_lowercase();
-        let is_octal = digits.starts_with('0') && digits.as_bytes().get(1).is_some_and(u8::is_ascii_digit);
-        let value = digits.parse::<f64>().ok().filter(|_| !is_octal);
-        self.token(&value.map_or(digits, |value| value.to_string()));
-    }
-
-    /// Records a string that may name something, unless it is a piece of a longer one.
-    fn literal(&mut self, node: Node<'t>) {
-        let parent = node.wrapped().parent();
-        if strings::is_sum(parent)
-            || parent.kind() == "template_substitution" && node.kind() == "identifier"
-            || node.text().len() > 400
-        {
-            return;
-        }
-        let text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
-        let may_name = text.contains(['/', '.']) || strings::is_name(node);
-        if may_name && !text.contains(char::is_whitespace) && text.contains(char::is_alphanumeric) {
-            self.draft.symbol.literals.push(Literal { text, usage: strings::usage(node) });
-        }
-    }
-
-    fn text(&mut self, node: Node<'t>) {
-        if node.kind() != "binary_expression" || strings::is_sum(node) {
-            self.literal(node);
-        }
-        let is_tagged = node.role() == "arguments";
-        match strings::value(node).filter(|_| !is_tagged) {
-            Some(value) => {
-                self.string(&value);
-                if strings::is_label(node) {
-                    self.draft.symbol.texts.push(value);
-                }
-            }
-            None => self.nested(node),
-        }
-    }
-}
-
-/// The classes that a decorated class's constructor asks to be given.
-fn injected_types(parameter: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let method = parameter.parent().parent();
-    let class = method.parent().parent();
-    let injects = method.kind() == "method_definition"
-        && method.key() == "constructor"
-        && (class.has("decorator") || class.parent().has("decorator"));
-    let annotation = parameter.field("type").filter(|_| injects);
-    annotation
-        .into_iter()
-        .flat_map(Node::descendants)
-        .filter(|node| matches!(node.kind(), "type_identifier" | "identifier"))
-}
-
-pub(super) fn is_type(node: Node<'_>) -> bool {
-    match node.kind() {
-        "type_annotation"
-        | "type_arguments"
-        | "type_parameters"
-        | "type_predicate_annotation"
-        | "asserts_annotation"
-        | "type_alias_declaration"
-        | "interface_declaration"
-        | "ambient_declaration"
-        | "function_signature"
-        | "method_signature"
-        | "abstract_method_signature"
-        | "index_signature"
-        | "implements_clause" => true,
-        "public_field_definition" => node.has("declare") || node.has("abstract"),
-        "internal_module" | "module" => node.field("body").is_none_or(|body| body.children().all(is_type)),
-        "export_statement" => node.field("declaration").is_some_and(is_type),
-        "expression_statement" => node.first().is_some_and(is_type),
-        _ => false,
     }
 }
 

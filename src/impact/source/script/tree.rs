@@ -1,51 +1,23 @@
-//! A syntax tree, copied from tree-sitter into one array that is cheap to walk many times.
+//! A syntax tree in one array, which is cheap to walk many times. Its node kinds are tree-sitter's.
+//!
+//! A string and a type have no children, and comments and JSX text have no nodes.
 
-use std::cell::RefCell;
-use std::ops::ControlFlow;
-use std::sync::LazyLock;
-
-use tree_sitter::{Language, ParseOptions, ParseState, Parser};
-
+use super::{direct, grammar};
 use crate::impact::source::summary::Problem;
 
-const DEEPEST: usize = 400;
+pub(super) const DEEPEST: usize = 400;
 
-struct Grammar {
-    language: Language,
-    kinds: Vec<String>,
-    fields: Vec<String>,
-}
-
-impl Grammar {
-    fn new(language: Language) -> Self {
-        let kinds = (0..=u16::MAX).take(language.node_kind_count());
-        let fields = (0..=u16::MAX).take(language.field_count() + 1);
-        Self {
-            kinds: kinds.map(|id| language.node_kind_for_id(id).unwrap_or("").to_owned()).collect(),
-            fields: fields.map(|id| language.field_name_for_id(id).unwrap_or("").to_owned()).collect(),
-            language,
-        }
-    }
-}
-
-static TYPESCRIPT: LazyLock<Grammar> =
-    LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()));
-static TSX: LazyLock<Grammar> = LazyLock::new(|| Grammar::new(tree_sitter_typescript::LANGUAGE_TSX.into()));
-
-thread_local! {
-    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
-}
-
-struct Entry {
-    kind: &'static str,
-    field: &'static str,
-    named: bool,
-    broken: bool,
-    start: usize,
-    end: usize,
-    parent: usize,
+#[derive(Clone, Default)]
+pub(super) struct Entry {
+    pub kind: &'static str,
+    pub field: &'static str,
+    pub named: bool,
+    pub broken: bool,
+    pub start: usize,
+    pub end: usize,
+    pub parent: usize,
     /// The place of the first entry after its descendants.
-    after: usize,
+    pub after: usize,
 }
 
 pub(super) struct Tree<'s> {
@@ -55,16 +27,8 @@ pub(super) struct Tree<'s> {
 
 impl<'s> Tree<'s> {
     pub(super) fn parse(source: &'s str, jsx: bool) -> Result<Self, Problem> {
-        let grammar: &Grammar = if jsx { &TSX } else { &TYPESCRIPT };
-        let mut tree = parse(grammar, source.as_bytes())?;
-        // The second is read as two comparisons, without an error.
-        if tree.root_node().has_error() || source.contains("<typeof import") {
-            let repaired = super::repair::for_the_grammar(source, jsx);
-            if repaired != source.as_bytes() {
-                tree = parse(grammar, &repaired)?;
-            }
-        }
-        Ok(Self { source, entries: flatten(grammar, &tree, source)? })
+        let entries = direct::parse(source, jsx).map_or_else(|| grammar::parse(source, jsx), Ok)?;
+        Ok(Self { source, entries })
     }
 
     pub(super) fn root(&self) -> Node<'_> {
@@ -72,61 +36,21 @@ impl<'s> Tree<'s> {
     }
 }
 
-fn parse(grammar: &Grammar, source: &[u8]) -> Result<tree_sitter::Tree, Problem> {
-    // Error recovery can take quadratic time. Counting steps, unlike a clock, is repeatable.
-    let mut steps_left = source.len() / 10 + 1000;
-    let mut count = |_: &ParseState| {
-        steps_left = steps_left.saturating_sub(1);
-        if steps_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    PARSER.with_borrow_mut(|parser| {
-        parser.set_language(&grammar.language).map_err(|_| Problem::Syntax)?;
-        let options = ParseOptions::new().progress_callback(&mut count);
-        let mut read = |offset: usize, _| source.get(offset..).unwrap_or_default();
-        parser.parse_with_options(&mut read, None, Some(options)).ok_or(Problem::Syntax)
-    })
-}
-
-fn flatten(grammar: &'static Grammar, tree: &tree_sitter::Tree, source: &str) -> Result<Vec<Entry>, Problem> {
-    let mut entries: Vec<Entry> = Vec::with_capacity(tree.root_node().descendant_count());
-    let mut open: Vec<usize> = Vec::new();
-    let mut cursor = tree.walk();
-    let any_broken = tree.root_node().has_error();
-    loop {
-        let node = cursor.node();
-        let kind = grammar.kinds.get(usize::from(node.kind_id())).map_or("ERROR", String::as_str);
-        if kind != "comment" || instructs_the_bundler(source.get(node.byte_range()).unwrap_or("")) {
-            entries.push(Entry {
-                kind,
-                field: cursor.field_id().map_or("", |id| &grammar.fields[usize::from(id.get())]),
-                named: node.is_named(),
-                broken: any_broken && node.has_error(),
-                start: node.start_byte(),
-                end: node.end_byte(),
-                parent: open.last().copied().unwrap_or(0),
-                after: entries.len() + 1,
-            });
-        }
-        if cursor.goto_first_child() {
-            open.push(entries.len() - 1);
-            if open.len() > DEEPEST {
-                return Err(Problem::TooDeep);
-            }
-            continue;
-        }
-        while !cursor.goto_next_sibling() {
-            let Some(parent) = open.pop() else { return Ok(entries) };
-            entries[parent].after = entries.len();
-            cursor.goto_parent();
-        }
-    }
-}
-
-fn instructs_the_bundler(comment: &str) -> bool {
-    let body = comment.trim_start_matches(['/', '*', ' ']);
-    ["webpackIgnore", "webpackMode", "turbopackIgnore", "@vite-ignore"]
-        .iter()
-        .any(|hint| body.starts_with(hint))
+/// Whether every node of this kind is a type, and nothing more.
+pub(super) fn is_type_kind(kind: &str) -> bool {
+    matches!(
+        kind,
+        "type_annotation"
+            | "type_arguments"
+            | "type_parameters"
+            | "type_alias_declaration"
+            | "interface_declaration"
+            | "function_signature"
+            | "method_signature"
+            | "abstract_method_signature"
+            | "index_signature"
+            | "implements_clause"
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -208,6 +132,32 @@ impl<'t> Node<'t> {
 
     pub(super) fn has(self, kind: &str) -> bool {
         self.child(kind).is_some()
+    }
+
+    /// The sibling before it.
+    pub(super) fn previous(self) -> Option<Self> {
+        let mut node = Self { at: self.at.checked_sub(1)?, ..self };
+        while node != self.parent() && node.parent() != self.parent() {
+            node = node.parent();
+        }
+        (node != self.parent()).then_some(node)
+    }
+
+    /// Whether the compiler erases it.
+    pub(super) fn is_type(self) -> bool {
+        match self.kind() {
+            // Each use of a constant enum becomes its value.
+            "ambient_declaration" => !self.child("enum_declaration").is_some_and(|inner| inner.has("const")),
+            "public_field_definition" => {
+                (self.has("declare") || self.has("abstract")) && !self.has("decorator")
+            }
+            "internal_module" | "module" => {
+                self.field("body").is_none_or(|body| body.children().all(Self::is_type))
+            }
+            "export_statement" => self.field("declaration").is_some_and(Self::is_type),
+            "expression_statement" => self.first().is_some_and(Self::is_type),
+            kind => is_type_kind(kind),
+        }
     }
 
     pub(super) fn is_wrapper(self) -> bool {

@@ -24,6 +24,12 @@ impl<'t> Reader<'_, 't> {
             reader.token(">");
             if tag != node {
                 reader.contents(node, tag);
+                // The grammar lets a closing tag have any name.
+                let [opened, closed] =
+                    [Some(tag), node.field("close_tag")].map(|tag| Some(tag?.field("name")?.text()));
+                if opened != closed {
+                    reader.token(closed.unwrap_or(""));
+                }
             }
         });
     }
@@ -35,14 +41,10 @@ impl<'t> Reader<'_, 't> {
         }
     }
 
-    /// Text is read from between the other children, because the grammar drops its white space.
+    /// Text is read from between the other children.
     fn contents(&mut self, element: Node<'t>, mut previous: Node<'t>) {
         let mut text = String::new();
-        let others = element
-            .children()
-            .skip(1)
-            .filter(|child| !matches!(child.kind(), "jsx_text" | "html_character_reference"));
-        for child in others {
+        for child in element.children().skip(1) {
             text.push_str(&strings::jsx_text(previous.text_until(child)));
             previous = child;
             let constant = || {
@@ -80,7 +82,10 @@ impl<'t> Reader<'_, 't> {
                 self.draft.symbol.provides.extend(text.iter().flat_map(|selector| names_in(selector)));
             }
             ("Component", "template") => {
-                let found = template::read(text.as_deref().unwrap_or(""));
+                let markup = text.unwrap_or_else(|| {
+                    strings::pattern(value, &|name| self.bindings.constants.get(name).cloned())
+                });
+                let found = template::read(&markup);
                 found.names.into_iter().for_each(|name| self.refer(Target::Global(name)));
                 self.draft.symbol.literals.extend(found.literals);
                 self.draft.symbol.texts.extend(found.texts);
