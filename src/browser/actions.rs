@@ -28,6 +28,7 @@ pub(crate) struct Pointing {
     press: Press,
     position: Option<Point>,
     steps: Option<u16>,
+    scroll: Option<String>,
     #[serde(default)]
     modifiers: Vec<String>,
     #[serde(default)]
@@ -43,6 +44,22 @@ struct Placed {
     x: f64,
     y: f64,
     scale: f64,
+}
+
+/// While it lasts, the page swallows a press that would miss the element. A click that times out must not leave it so.
+struct Aim<'a>(Option<&'a Scope>);
+
+impl Aim<'_> {
+    /// Gives what got in the way of the press.
+    async fn end(mut self) -> Option<String> {
+        self.0.take()?.world.call("endAim", (), None).await.ok()?
+    }
+}
+
+impl Drop for Aim<'_> {
+    fn drop(&mut self) {
+        drop(self.0.map(|scope| scope.world.call::<(), _>("endAim", (), None)));
+    }
 }
 
 impl Frame {
@@ -83,11 +100,17 @@ impl Target {
         let scope = self.scope().await?;
         let presses = how.gesture != Gesture::Hover;
         let guard = how.gesture == Gesture::Click && !how.trial && !how.force;
-        let aim = json!({ "attempt": attempt, "force": how.force, "enabled": presses, "position": how.position, "guard": guard });
-        let point = scope.call("act", json!({ "query": self.query, "name": "aim", "argument": aim })).await?;
+        let how_to_aim = json!({ "attempt": attempt, "force": how.force, "enabled": presses, "position": how.position, "guard": guard, "scroll": how.scroll });
+        let point =
+            scope.call("act", json!({ "query": self.query, "name": "aim", "argument": how_to_aim })).await?;
+        let aim = Aim(guard.then_some(&scope));
         let (point, _) = scope.frame.place(point, !how.force).await?;
         if how.trial {
-            return Ok(());
+            return if how.gesture == Gesture::Tap {
+                Ok(())
+            } else {
+                page.move_mouse(point, how.steps).await
+            };
         }
         let held = page.hold_modifiers(&how.modifiers).await?;
         let acted = match how.gesture {
@@ -99,7 +122,7 @@ impl Target {
         acted?;
         // If the click made the page leave or close, it landed.
         let obstacle = tokio::select! {
-            obstacle = scope.world.call::<Option<String>, _>("endAim", (), None), if guard => obstacle.ok().flatten(),
+            obstacle = aim.end(), if guard => obstacle,
             _ = scope.frame.until(|state| (state.navigating || !guard).then_some(())) => None,
         };
         obstacle.map_or(Ok(()), |obstacle| Err(Fault::new(FaultKind::NotYet, obstacle)))

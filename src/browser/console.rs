@@ -1,7 +1,9 @@
 //! What a page logs and throws.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -27,6 +29,20 @@ pub(crate) struct ConsoleMessage {
     pub(crate) args: Vec<Handle>,
     /// The browser wrote it, and no code called `console`.
     pub(crate) from_browser: bool,
+}
+
+impl ConsoleMessage {
+    /// With its arguments in place of `%s` and the like, as the browser's console shows it.
+    pub(super) fn formatted(&self) -> String {
+        static MARK: LazyLock<Regex> = LazyLock::new(|| Regex::new("%[sdifoOc]").expect("a valid pattern"));
+        let mut texts = self.args.iter().map(|handle| handle.remote.text());
+        let Some(format) = texts.next() else { return self.text.clone() };
+        let filled = MARK.replace_all(&format, |mark: &Captures| match texts.next() {
+            Some(_style) if &mark[0] == "%c" => String::new(),
+            text => text.unwrap_or_else(|| mark[0].to_owned()),
+        });
+        [filled.into_owned()].into_iter().chain(texts).collect::<Vec<_>>().join(" ")
+    }
 }
 
 pub(crate) struct PageError {

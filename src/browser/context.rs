@@ -180,7 +180,9 @@ impl Context {
 
     pub(crate) async fn emulate(&self, changes: &Emulation) -> Outcome<()> {
         self.emulation.replace_with(|emulation| emulation.with(changes));
-        try_join_all(self.pages().iter().map(|page| page.emulate(changes))).await.map(drop)
+        try_join_all(self.pages().iter().map(|page| page.emulate(changes))).await?;
+        self.refresh_interception().await;
+        Ok(())
     }
 
     /// Brings each page in line with what its listeners and the map now ask for.

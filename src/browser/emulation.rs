@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use chromiumoxide::cdp::browser_protocol::{emulation, network};
+use chromiumoxide::cdp::browser_protocol::{emulation, network, page, security};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::cdp::{Reply, Session};
+use super::credentials::Credentials;
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Size {
@@ -31,7 +32,7 @@ pub(crate) struct Emulation {
     pub(super) device_scale_factor: Option<f64>,
     is_mobile: Option<bool>,
     pub(super) has_touch: Option<bool>,
-    user_agent: Option<String>,
+    pub(super) user_agent: Option<String>,
     locale: Option<String>,
     timezone_id: Option<String>,
     geolocation: Option<Place>,
@@ -43,6 +44,12 @@ pub(crate) struct Emulation {
     reduced_motion: Option<String>,
     forced_colors: Option<String>,
     contrast: Option<String>,
+    pub(crate) http_credentials: Option<Credentials>,
+    java_script_enabled: Option<bool>,
+    #[serde(rename = "bypassCSP")]
+    bypass_csp: Option<bool>,
+    #[serde(rename = "ignoreHTTPSErrors")]
+    ignore_https_errors: Option<bool>,
 }
 
 impl Emulation {
@@ -75,6 +82,10 @@ impl Emulation {
             reduced_motion: new.reduced_motion.or(old.reduced_motion),
             forced_colors: new.forced_colors.or(old.forced_colors),
             contrast: new.contrast.or(old.contrast),
+            http_credentials: new.http_credentials.or(old.http_credentials),
+            java_script_enabled: new.java_script_enabled.or(old.java_script_enabled),
+            bypass_csp: new.bypass_csp.or(old.bypass_csp),
+            ignore_https_errors: new.ignore_https_errors.or(old.ignore_https_errors),
         }
     }
 
@@ -124,6 +135,15 @@ impl Emulation {
         replies.extend(self.extra_headers.as_ref().map(|headers| {
             session.send(network::SetExtraHttpHeadersParams::new(network::Headers::new(json!(headers))))
         }));
+        replies.extend(
+            self.java_script_enabled
+                .map(|on| session.send(emulation::SetScriptExecutionDisabledParams::new(!on))),
+        );
+        replies.extend(self.bypass_csp.map(|on| session.send(page::SetBypassCspParams::new(on))));
+        replies.extend(
+            self.ignore_https_errors
+                .map(|on| session.send(security::SetIgnoreCertificateErrorsParams::new(on))),
+        );
         replies
     }
 

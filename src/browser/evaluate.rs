@@ -7,9 +7,10 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+use super::cdp::Session;
 use super::frame::{Node, Realm, World, by_value, read_in_world};
 use super::scripts::CODEC;
-use super::{Fault, Frame, Outcome};
+use super::{Fault, Frame, Outcome, Page};
 
 /// A value in the page, as the protocol describes it.
 #[derive(Clone, Default, Deserialize)]
@@ -192,6 +193,25 @@ impl Frame {
             true,
         );
         read_in_world::<Evaluated>(reply).await?.returned()?.value()
+    }
+}
+
+impl Page {
+    pub(crate) async fn evaluate_in_worker(
+        &self,
+        session: &str,
+        expression: String,
+    ) -> Outcome<Box<RawValue>> {
+        if !self.workers.borrow().contains_key(session) {
+            return Err(Fault::closed());
+        }
+        let session = Session { id: session.into(), ..self.session.clone() };
+        let evaluate = runtime::EvaluateParams {
+            await_promise: Some(true),
+            return_by_value: Some(true),
+            ..runtime::EvaluateParams::new(expression)
+        };
+        session.send(evaluate).read::<Evaluated>().await?.returned()?.value()
     }
 }
 

@@ -10,7 +10,7 @@ pub(crate) enum Event<'a> {
     Opened,
     Closed,
     Crashed,
-    /// Its frames or its viewport are not what they were.
+    /// Its frames, its workers or its viewport are not what they were.
     Changed,
     Navigated {
         frame: &'a str,
@@ -44,6 +44,11 @@ pub(crate) enum Event<'a> {
     Request(&'a Rc<Request>),
     Response(&'a Rc<Request>),
     RequestEnded(&'a Rc<Request>),
+    /// Something about a WebSocket, such as `Created` or `FrameSent`.
+    Socket {
+        news: &'a str,
+        fields: &'a serde_json::value::RawValue,
+    },
     /// Unless a listener claims it, it goes on unchanged.
     Route(&'a Rc<Paused>),
 }

@@ -42,6 +42,9 @@ impl Context {
     pub(crate) async fn fetch(&self, mut fetch: Fetch) -> Outcome<Value> {
         let extra = self.emulation.borrow().extra_headers.clone().unwrap_or_default();
         fetch.headers.extend(extra.into_iter().map(|(name, value)| Header { name, value }));
+        if header(&fetch.headers, "user-agent").is_none() {
+            fetch.headers.push(Header { name: "user-agent".to_owned(), value: self.user_agent().await? });
+        }
         for hop in 0..=fetch.max_redirects {
             let url = self.hosts().admit(&fetch.url)?;
             let (head, body) = self.exchange(&url, &fetch).await?;
@@ -77,6 +80,15 @@ impl Context {
             fetch.url = next.into();
         }
         Err(Fault::refused("Max redirect count exceeded"))
+    }
+
+    async fn user_agent(&self) -> Outcome<String> {
+        let emulated = self.emulation.borrow().user_agent.clone();
+        if let Some(agent) = emulated {
+            return Ok(agent);
+        }
+        let version: Value = self.root.send_named("Browser.getVersion", &json!({})).read().await?;
+        Ok(version["userAgent"].as_str().unwrap_or_default().to_owned())
     }
 
     async fn exchange(&self, url: &Url, fetch: &Fetch) -> Outcome<(http::response::Parts, Vec<u8>)> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use chromiumoxide::cdp::browser_protocol::{fetch, network, page};
-use chromiumoxide::cdp::js_protocol::runtime::RunIfWaitingForDebuggerParams;
+use chromiumoxide::cdp::js_protocol::runtime::{EvaluateParams, RunIfWaitingForDebuggerParams};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -169,7 +169,10 @@ impl Page {
     }
 
     pub(super) fn wanted_interception(&self) -> (bool, bool) {
-        let requests = self.backstage.get() || self.context.hosts().limits() || self.is_wanted("route");
+        let requests = self.backstage.get()
+            || self.has_credentials()
+            || self.context.hosts().limits()
+            || self.is_wanted("route");
         (requests, self.is_wanted("filechooser"))
     }
 
@@ -185,7 +188,7 @@ impl Page {
         let (requests, choosers) = self.intercepting.get();
         [
             if requests {
-                session.send(fetch::EnableParams::default())
+                session.send(fetch::EnableParams { handle_auth_requests: Some(true), patterns: None })
             } else {
                 session.send(fetch::DisableParams::default())
             },
@@ -234,6 +237,11 @@ impl Page {
         let page = self.clone();
         tokio::task::spawn_local(async move {
             tokio::time::sleep(ORPHAN_WAIT).await;
+            // A busy page is only late. Once it has answered, it has said all that it is going to.
+            if page.network.borrow().paused_early.contains_key(&network_id) {
+                let answer = page.session.send(EvaluateParams::new("0")).done();
+                let _ = tokio::time::timeout(10 * ORPHAN_WAIT, answer).await;
+            }
             let orphan = page.network.borrow_mut().paused_early.remove(&network_id);
             if let Some((session, event)) = orphan {
                 event.pass(&session, true);

@@ -75,6 +75,9 @@ impl Key {
             }
         }
         if let Some(&(code, virtual_key, key)) = KEYPAD.iter().find(|(code, ..)| *code == name) {
+            let digit = code.strip_prefix("Numpad").filter(|_| shift).and_then(|it| it.parse::<i64>().ok());
+            let (key, virtual_key) =
+                digit.map_or((key, virtual_key), |digit| (&code["Numpad".len()..], 96 + digit));
             let text = (key.len() == 1).then(|| key.to_owned());
             return Some(Self { key: key.to_owned(), code: code.to_owned(), virtual_key, text });
         }
@@ -198,6 +201,7 @@ impl Page {
             modifiers: Some(modifiers),
             windows_virtual_key_code: Some(key.virtual_key),
             location: side.map(|(_, location)| location),
+            is_keypad: Some(key.code.starts_with("Numpad")),
             auto_repeat: Some(down && repeats),
             unmodified_text: text.clone(),
             text,

@@ -8,6 +8,7 @@ mod cdp;
 mod console;
 mod context;
 mod coverage;
+mod credentials;
 mod downloads;
 mod emulation;
 mod evaluate;
@@ -57,7 +58,7 @@ pub(crate) use navigation::LoadState;
 pub(crate) use page::Page;
 pub(crate) use request::{Request, Stage};
 pub(crate) use screenshot::Shot;
-pub(crate) use scripts::{ACCESSIBILITY_MODULES, VALUES_MODULE, bundle};
+pub(crate) use scripts::{ACCESSIBILITY_MODULES, PAGE_WORLD_MODULES, bundle};
 pub(crate) use settle::{Health, LOADING_LIMIT};
 pub(crate) use storage::{Cookie, StorageState};
 

@@ -1,7 +1,7 @@
 //! Follows a page's requests through the browser's events.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::time::Instant;
 
@@ -24,6 +24,10 @@ pub(super) struct Network {
     pub(super) under_way: IndexMap<String, Rc<Request>>,
     /// The browser may pause a request before it says that there is one.
     pub(super) paused_early: HashMap<String, (Session, PausedEvent)>,
+    /// The requests that have been asked for a password.
+    pub(super) challenged: HashSet<String>,
+    /// The app's WebSockets that have neither opened nor failed.
+    pub(super) opening_sockets: HashSet<String>,
     wire: HashMap<String, Rc<RefCell<WireHeaders>>>,
     last_ended: Instant,
     pub(super) progressed_at: Instant,
@@ -33,8 +37,17 @@ pub(super) struct Network {
 
 impl Default for Network {
     fn default() -> Self {
-        let ((under_way, paused_early, wire, asked), now) = (Default::default(), Instant::now());
-        Self { under_way, paused_early, wire, asked, last_ended: now, progressed_at: now }
+        let ((under_way, paused_early, challenged, wire, asked), now) = (Default::default(), Instant::now());
+        Self {
+            opening_sockets: HashSet::new(),
+            under_way,
+            paused_early,
+            challenged,
+            wire,
+            asked,
+            last_ended: now,
+            progressed_at: now,
+        }
     }
 }
 
@@ -47,6 +60,7 @@ impl Network {
 
     pub(super) fn document_came(&mut self) {
         self.asked.clear();
+        self.opening_sockets.clear();
         self.progressed_at = Instant::now();
     }
 
@@ -106,7 +120,7 @@ struct Incoming {
 }
 
 impl Incoming {
-    fn at(self, at: f64) -> Response {
+    fn at(self, at: f64, has_wire_headers: bool) -> Response {
         let Self { status, status_text, headers, mime_type, protocol, from_service_worker } = self;
         Response {
             status,
@@ -115,6 +129,7 @@ impl Incoming {
             mime_type,
             protocol,
             from_service_worker,
+            has_wire_headers,
             at,
         }
     }
@@ -134,11 +149,21 @@ struct NetworkEvent {
     request: Outgoing,
     #[serde(alias = "redirectResponse")]
     response: Option<Incoming>,
+    #[serde(alias = "redirectHasExtraInfo")]
+    has_extra_info: bool,
     headers: IndexMap<String, String>,
     encoded_data_length: f64,
     error_text: Option<String>,
     blocked_reason: Option<String>,
     canceled: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SocketEvent {
+    request_id: String,
+    /// Only when it is created.
+    url: Option<String>,
 }
 
 impl Page {
@@ -165,7 +190,24 @@ impl Page {
             "responseReceivedExtraInfo" => {
                 on(params, |event| wire(&event).borrow_mut().received.push(header_list(event.headers)))
             }
-            _ => {}
+            _ => {
+                if let Some(news) = name.strip_prefix("webSocket") {
+                    on(params, |event| self.follow_socket(news, event));
+                    self.emit(&Event::Socket { news, fields: params });
+                }
+            }
+        }
+    }
+
+    /// A server often speaks as soon as a socket opens, so the page's quiet begins only then.
+    fn follow_socket(&self, news: &str, SocketEvent { request_id, url }: SocketEvent) {
+        let mut network = self.network.borrow_mut();
+        if url.is_some_and(|url| self.context.hosts().is_first_party(&url)) {
+            network.opening_sockets.insert(request_id);
+        } else if matches!(news, "HandshakeResponseReceived" | "FrameError" | "Closed")
+            && network.opening_sockets.remove(&request_id)
+        {
+            network.last_ended = Instant::now();
         }
     }
 
@@ -225,7 +267,9 @@ impl Page {
     fn response_came(self: &Rc<Self>, session: &Session, event: &mut NetworkEvent) {
         let Some(request) = self.request_under_way(&event.request_id) else { return };
         request.session.replace(session.clone());
-        request.response.replace(event.response.take().map(|response| response.at(event.timestamp)));
+        request.response.replace(
+            event.response.take().map(|response| response.at(event.timestamp, event.has_extra_info)),
+        );
         self.emit(&Event::Response(&request));
     }
 

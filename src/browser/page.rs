@@ -41,6 +41,8 @@ pub(crate) struct Page {
     pub(super) frame_sessions: RefCell<Vec<Session>>,
     pub(super) frames: RefCell<IndexMap<String, FrameState>>,
     pub(super) worlds: RefCell<Vec<World>>,
+    /// The URL of each dedicated worker, by its session.
+    pub(super) workers: RefCell<IndexMap<String, String>>,
     pub(super) network: RefCell<Network>,
     pub(super) emulation: RefCell<Emulation>,
     pub(super) mouse: RefCell<Mouse>,
@@ -75,6 +77,7 @@ impl Page {
                 frame_sessions: RefCell::default(),
                 frames: RefCell::new([main].into()),
                 worlds: RefCell::default(),
+                workers: RefCell::default(),
                 network: RefCell::default(),
                 emulation: context.emulation.clone(),
                 mouse: RefCell::default(),
@@ -184,7 +187,7 @@ impl Page {
         let describe = |(id, frame): (&String, &FrameState)| json!({ "id": id, "parent": frame.parent, "name": frame.name, "url": frame.url });
         let frames: Vec<Value> = self.frames.borrow().iter().map(describe).collect();
         let viewport = self.emulation.borrow().viewport;
-        json!({ "id": self.id, "context": self.context.id, "opener": self.opener, "viewport": viewport, "frames": frames })
+        json!({ "id": self.id, "context": self.context.id, "opener": self.opener, "viewport": viewport, "frames": frames, "workers": self.workers })
     }
 
     pub(crate) async fn add_script(&self, source: String, binds: bool) -> Outcome<()> {

@@ -106,6 +106,7 @@ impl Page {
             ("Network", name) => self.hear_network(session, name, params),
             ("Debugger", name) => self.hear_debugger(session, name, params),
             ("Fetch", "requestPaused") => on(params, |event| self.request_paused(session, event)),
+            ("Fetch", "authRequired") => on(params, |event| self.challenged(session, event)),
             ("Page", "frameNavigated") => on(params, |event| self.navigated(session, event)),
             ("Page", "javascriptDialogOpening") => on(params, |event| self.dialog_opened(session, &event)),
             ("Page", "javascriptDialogClosed") => drop(self.dialog.take()),
@@ -132,6 +133,9 @@ impl Page {
                 self.frame_sessions.borrow_mut().retain(Session::is_open);
                 self.worlds.borrow_mut().retain(|world| world.session.is_open());
                 self.abandon_requests(|request| !request.session.borrow().is_open());
+                if self.workers.borrow_mut().shift_remove(&session_id).is_some() {
+                    self.emit(&Event::Changed);
+                }
             }),
             ("Inspector", "targetCrashed") if session.id == self.session.id => {
                 self.crashed.set(true);
@@ -278,6 +282,10 @@ impl Page {
                 session.send(network::EnableParams::default());
                 self.start_coverage(&session, true);
                 session.send(runtime::RunIfWaitingForDebuggerParams::default());
+                if kind == "worker" {
+                    self.workers.borrow_mut().insert(session_id, target_info.url);
+                    self.emit(&Event::Changed);
+                }
             }
             _ => release(parent, &session_id),
         }

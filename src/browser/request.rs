@@ -12,6 +12,9 @@ use serde_json::{Value, json};
 use super::cdp::Session;
 use super::{Fault, Outcome};
 
+/// A redirect from the cache has no headers on the wire, so those of the hops after it are never all there.
+const HEADERS_PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Header {
     pub(crate) name: String,
@@ -38,6 +41,8 @@ pub(crate) struct Response {
     pub(super) mime_type: String,
     pub(super) protocol: String,
     pub(super) from_service_worker: bool,
+    /// Its headers as they went over the wire are to come, if they have not yet.
+    pub(super) has_wire_headers: bool,
     /// In seconds on the browser's clock, as are the other times.
     pub(super) at: f64,
 }
@@ -102,7 +107,9 @@ impl Request {
     /// The browser fetches it for its own use, which is why it is not of the type `image`.
     pub(crate) fn is_favicon(&self) -> bool {
         let extension = self.url.split('?').next().and_then(|path| path.rsplit('.').next());
-        self.resource_type == "other" && matches!(extension, Some("ico" | "png" | "svg"))
+        let wants_picture =
+            || header(&self.sent_headers(), "accept").is_some_and(|it| it.starts_with("image/"));
+        self.resource_type == "other" && (matches!(extension, Some("ico" | "png" | "svg")) || wants_picture())
     }
 
     pub(super) fn is_for_data(&self) -> bool {
@@ -130,7 +137,8 @@ impl Request {
                 "status": response.status,
                 "statusText": response.status_text,
                 "headers": response.headers,
-            "allHeaders": self.received_headers(),
+                "allHeaders": self.received_headers(),
+                "protocol": response.protocol,
                 "fromServiceWorker": response.from_service_worker,
             })
         });
@@ -141,7 +149,7 @@ impl Request {
             "frame": self.frame,
             "resourceType": self.resource_type,
             "headers": self.headers,
-        "allHeaders": self.sent_headers(),
+            "allHeaders": self.sent_headers(),
             "body": self.body.borrow().as_ref().map(|body| STANDARD.encode(body)),
             "redirectedFrom": self.redirected_from.as_ref().map(|request| request.state()),
             "response": response,
@@ -160,7 +168,16 @@ impl Request {
         let session = self.session.borrow().clone();
         let outcome =
             || if reached() { Some(Ok(())) } else { (!session.is_open()).then(|| Err(Fault::closed())) };
-        session.connection.until(outcome).await
+        session.connection.until(outcome).await?;
+        let has_all_headers = || {
+            let (wire, hop) = (self.wire.borrow(), self.hop());
+            let are_due = self.response.borrow().as_ref().is_some_and(|it| it.has_wire_headers);
+            (!are_due || wire.sent.len().min(wire.received.len()) > hop).then_some(())
+        };
+        if let Stage::Headers = stage {
+            let _ = tokio::time::timeout(HEADERS_PATIENCE, session.connection.until(has_all_headers)).await;
+        }
+        Ok(())
     }
 
     /// For a body that is not in the request's event.

@@ -5,7 +5,11 @@ use std::sync::LazyLock;
 /// The isolated world in which `INJECTED` runs.
 pub(super) const WORLD_NAME: &str = "diffproof";
 
-pub(crate) const VALUES_MODULE: &str = include_str!("page_world/values.js");
+const VALUES_MODULE: &str = include_str!("page_world/values.js");
+
+/// What a script's API sends into pages.
+pub(crate) const PAGE_WORLD_MODULES: [&str; 3] =
+    [VALUES_MODULE, include_str!("page_world/clock.js"), include_str!("page_world/sockets.js")];
 
 /// Visible text, roles and names, for other scripts that find elements as locators do.
 pub(crate) const ACCESSIBILITY_MODULES: [&str; 3] =

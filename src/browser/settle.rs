@@ -39,6 +39,8 @@ pub(crate) struct Health {
     /// It shows nothing, or nothing but that it is loading.
     pub(crate) blank: bool,
     pub(crate) overflow: Option<String>,
+    /// What a development server's overlay says.
+    pub(crate) error_screen: Option<String>,
     /// First-party requests that never ended.
     #[serde(skip)]
     pub(crate) unanswered: Vec<String>,
@@ -138,7 +140,12 @@ impl Page {
             Duration::MAX
         } else if lacks_data || health.busy.is_some() || !health.idle {
             STUCK + loading_took.min(STUCK)
-        } else if !quiet_lacks.is_zero() || timers > 0 || health.blank || awaits_others {
+        } else if !quiet_lacks.is_zero()
+            || timers > 0
+            || health.blank
+            || awaits_others
+            || !network.opening_sockets.is_empty()
+        {
             RESTLESS + loading_took.min(STUCK)
         } else {
             return (Duration::ZERO, Duration::ZERO);

@@ -24,7 +24,8 @@ pub(crate) fn flow_patch(journal: &Journal, dir: &Path, id: Option<&str>) -> Res
             .hint("choose another name with `--id`"));
     }
     let (script, secrets) = Writer::new(journal).script(&journal.script);
-    let (entry, script) = take_entry(&script);
+    let (entry, script) =
+        if journal.entry_moves { (None, script.trim_start().to_owned()) } else { take_entry(&script) };
     if script.trim().is_empty() {
         return Err(Error::usage("the session did nothing that a flow could repeat"));
     }

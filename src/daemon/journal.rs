@@ -46,6 +46,9 @@ pub(crate) struct Journal {
     /// The name of the step that is under way.
     pub(super) running: Option<String>,
     pub(super) script: Vec<ScriptedStep>,
+    /// Its first address led elsewhere, which a workflow's entry may not.
+    #[serde(default)]
+    pub(super) entry_moves: bool,
     #[serde(skip)]
     dir: PathBuf,
 }
@@ -80,6 +83,7 @@ impl Journal {
             allow,
             running: None,
             script: Vec::new(),
+            entry_moves: false,
         };
         fs_err::create_dir_all(journal.evidence_dir())?;
         journal.save()?;

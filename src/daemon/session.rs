@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use url::Url;
+
 use super::journal::ScriptedStep;
 use super::{Journal, RunReport, RunRequest, State};
 use crate::browser::recording::{Printer, Recording, Setup};
@@ -9,6 +11,7 @@ use crate::browser::{Browser, Context, Page};
 use crate::error::Result;
 use crate::evidence::capture::{Mask, Spool};
 use crate::evidence::{Failure, FailureKind};
+use crate::record::workflow::arrives;
 use crate::sandbox::{AppAccess, Sandbox, Scratch, Source, Stage};
 
 pub(super) struct Session {
@@ -127,6 +130,7 @@ impl Session {
             pages.iter().filter(|page| page.url() != "about:blank").map(|page| self.judge(page)),
         )
         .await;
+        self.judge_entry();
         self.recording.finish().await?;
         if self.is_alive() {
             self.journal.state = State::Closed;
@@ -134,6 +138,24 @@ impl Session {
         self.save()?;
         self.stage.close().await;
         Ok(())
+    }
+
+    /// An entry that is turned away has still arrived if the session gets there later, as after signing in.
+    fn judge_entry(&mut self) {
+        let Some(entry) = self.recording.entry() else { return };
+        let is_there = |place: &String| {
+            Url::parse(&entry.url)
+                .ok()
+                .zip(Url::parse(place).ok())
+                .is_some_and(|(url, now)| arrives(&url, None, &now))
+        };
+        let Some(landed) = entry.places.first().filter(|place| !is_there(place)) else { return };
+        self.journal.entry_moves = true;
+        if !entry.url_was_checked && !entry.places.iter().any(is_there) {
+            let message = format!("the entry {} ended at {landed}", entry.url);
+            let log = vec!["if that is right, say so with `expect(page).toHaveURL(…)`".to_owned()];
+            self.recording.fail(Failure { log, ..Failure::new(FailureKind::DidNotArrive, message) });
+        }
     }
 
     /// A page that closes itself meanwhile, as a popup may, is passed over.

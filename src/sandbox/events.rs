@@ -92,6 +92,7 @@ impl Run {
                 self.held.borrow_mut().routes.insert(paused.request.id, Rc::clone(paused));
                 json!({ "route": paused.request.id, "request": self.hold_request(&paused.request), "headers": paused.headers })
             }
+            Event::Socket { news, fields } => json!({ "news": news, "fields": fields }),
             _ => json!({}),
         }
     }
@@ -129,6 +130,7 @@ impl Listener for Run {
             Event::Response(_) => "response",
             Event::RequestEnded(request) if request.failure().is_some() => "requestfailed",
             Event::RequestEnded(_) => "requestfinished",
+            Event::Socket { .. } => "websocket",
             Event::Route(_) => "route",
         };
         // These are always sent: the script may have begun to wait for one, and its word of that still be on its way.

@@ -131,10 +131,19 @@ impl Run {
     }
 
     async fn own_context(self: &Rc<Self>, emulation: Emulation) -> Outcome<Rc<Context>> {
+        self.learn_password(&emulation);
         let context = self.stage.new_context(emulation).await?;
         self.held.borrow_mut().own_contexts.push(context.clone());
         self.hold_context(&context);
         Ok(context)
+    }
+
+    fn learn_password(&self, emulation: &Emulation) {
+        if let Some(credentials) =
+            emulation.http_credentials.as_ref().filter(|_| self.stage.recording.is_some())
+        {
+            self.stage.mask.borrow_mut().learn_password(&credentials.password);
+        }
     }
 
     async fn on_context(self: &Rc<Self>, context: &Rc<Context>, op: ContextOp) -> Answer {
@@ -153,7 +162,10 @@ impl Run {
             ContextOp::Restore(state) => answer(context.restore(&state, None).await?),
             ContextOp::Permit { names, origin } => answer(context.permit(&names, origin.as_deref()).await?),
             ContextOp::Forbid => answer(context.forbid().await?),
-            ContextOp::Emulate(changes) => answer(context.emulate(&changes).await?),
+            ContextOp::Emulate(changes) => {
+                self.learn_password(&changes);
+                answer(context.emulate(&changes).await?)
+            }
             ContextOp::AddScript { source, binds } => answer(context.add_script(source, binds).await?),
             ContextOp::Fetch(fetch) => answer(context.fetch(fetch).await?),
             ContextOp::Download { guid, how } => answer(context.download(&guid, how).await?),
@@ -175,6 +187,7 @@ impl Run {
                 self.transcript.borrow_mut().dialog_answered(page.id, accept, text.as_deref());
                 answer(page.answer_dialog(accept, text).await?)
             }
+            PageOp::InWorker { session, expression } => page.evaluate_in_worker(&session, expression).await,
             PageOp::Outline => {
                 let mut trees = page.outline(log).await?;
                 self.stage.learn_secrets().await;
@@ -191,7 +204,11 @@ impl Run {
         let reached =
             |request: Option<Rc<Request>>| answer(request.map(|request| self.hold_request(&request)));
         match op {
-            FrameOp::Goto { url, until, referer } => reached(frame.goto(&url, until, referer, log).await?),
+            FrameOp::Goto { url, until, referer } => {
+                let request = frame.goto(&url, until, referer, log).await?;
+                self.stage.recording.iter().for_each(|recording| recording.note_opened(&frame.page, &url));
+                reached(request)
+            }
             FrameOp::Travel { by, until } => reached(frame.travel(by, until).await?),
             FrameOp::WaitForLoad(state) => reached(frame.wait_for(state).await?),
             FrameOp::SetContent { html, until } => answer(frame.set_content(&html, until).await?),

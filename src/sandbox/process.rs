@@ -29,12 +29,13 @@ impl Sandbox {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
         let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
         let (input, mut to_write) = mpsc::unbounded_channel::<String>();
+        let api = super::child::compiled_api()?;
         tokio::task::spawn_local(async move {
+            stdin.write_all(api).await?;
             while let Some(line) = to_write.recv().await {
-                if stdin.write_all((line + "\n").as_bytes()).await.is_err() {
-                    break;
-                }
+                stdin.write_all((line + "\n").as_bytes()).await?;
             }
+            std::io::Result::Ok(())
         });
         Ok(Self { child, input, output: BufReader::new(stdout), line: Vec::new() })
     }

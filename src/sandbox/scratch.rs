@@ -57,7 +57,6 @@ impl Scratch {
         refuse_if_large(name, fs_err::metadata(&path)?.len())?;
         Ok(json!({
             "name": path.file_name().unwrap_or_default().display().to_string(),
-            "mimeType": mime_guess::from_path(&path).first_or_octet_stream().essence_str(),
             "base64": STANDARD.encode(fs_err::read(&path)?),
         }))
     }

@@ -120,6 +120,10 @@ pub(super) enum PageOp {
         accept: bool,
         text: Option<String>,
     },
+    InWorker {
+        session: String,
+        expression: String,
+    },
     Outline,
     /// Keeps an outline, and gives the one before it.
     Remember {

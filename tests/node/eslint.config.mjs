@@ -15,7 +15,7 @@ export default [
   },
   {
     files: ['tests/parity/cases/**'],
-    languageOptions: { globals: readonly('page context browser devices expect at elsewhere show ids check outcome BRIEFLY') },
+    languageOptions: { globals: readonly('page context browser devices expect at elsewhere show ids check outcome inNewTab BRIEFLY ONE_LOOK') },
   },
   {
     // Its functions are for the cases that follow it.

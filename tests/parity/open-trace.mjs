@@ -1,4 +1,5 @@
 // Opens a trace in Playwright's own viewer, selects a call, and waits for some text in the page that it shows.
+// In `A > B`, B is in the page's first iframe.
 // Usage: DIFFPROOF_BROWSER=path/to/chromium node open-trace.mjs TRACE CALL TEXT [SCREENSHOT]
 
 import { spawn } from 'node:child_process';
@@ -13,7 +14,7 @@ const [trace, call, text, screenshot] = process.argv.slice(2);
 const environment = { ...process.env, PWTEST_UNDER_TEST: '1' };
 const command = [require.resolve('@playwright/test/cli'), 'show-trace', '--host', '127.0.0.1', '--port', '0', trace];
 const viewer = spawn(process.execPath, command, { env: environment, stdio: ['ignore', 'pipe', 'inherit'] });
-const browser = await chromium.launch({ executablePath: process.env.DIFFPROOF_BROWSER });
+const browser = await chromium.launch({ args: ['--disable-gpu'], executablePath: process.env.DIFFPROOF_BROWSER });
 try {
   let address;
   while (!address) address = /http:\S+/.exec(await once(viewer.stdout, 'data'))?.[0];
@@ -23,8 +24,11 @@ try {
   await calls.first().waitFor();
   await page.getByRole('searchbox').first().fill(call);
   await calls.filter({ hasText: call }).last().click();
-  const shown = page.frameLocator('iframe.snapshot-visible').getByText(text).first();
-  await expect(shown).toBeVisible({ timeout: 30_000 });
+  let frame = page.frameLocator('iframe.snapshot-visible');
+  for (const wanted of text.split(' > ')) {
+    await expect(frame.getByText(wanted).first()).toBeVisible({ timeout: 30_000 });
+    frame = frame.locator('iframe').first().contentFrame();
+  }
   if (screenshot) await page.screenshot({ path: screenshot });
 } finally {
   await browser.close();

@@ -1,8 +1,9 @@
 // Comes before each file of cases, under both engines.
-/* exported at, elsewhere, show, ids, check, outcome, BRIEFLY */
+// No result may depend on speed: `BRIEFLY` is only for a call that can neither succeed nor fail.
+/* exported at, elsewhere, show, ids, check, outcome, inNewTab, ONE_LOOK */
 
-/** For a call that is expected to run out of time. */
-const BRIEFLY = { timeout: 150 };
+/** For an assertion on a page that is still. Both engines finish their first look, however late. */
+const ONE_LOOK = { timeout: 1 };
 
 /** @param {string} body @param {Record<string, unknown>} more `status`, `delay`, `headers` or `path` @returns {string} a URL that answers so */
 function at(body, { headers = {}, path = '/page', ...more } = {}) {
@@ -23,6 +24,16 @@ function show(html) {
 /** @param {import('@playwright/test').Locator} locator @returns {Promise<string>} */
 function ids(locator) {
   return locator.evaluateAll((elements) => elements.map((element) => element.id || element.localName).join(' '));
+}
+
+/** Keeps what a case leaves unfinished from the next. @param {(tab: import('@playwright/test').Page) => unknown} use @returns {Promise<unknown>} */
+async function inNewTab(use) {
+  const tab = await page.context().newPage();
+  try {
+    return await use(tab);
+  } finally {
+    await tab.close();
+  }
 }
 
 /** @param {() => unknown} body @returns {Promise<unknown>} its value, or how it failed */

@@ -38,13 +38,8 @@ async function demandStill(element) {
 /** @param {Element} element @param {number} attempt later attempts try other edges, to get past sticky bars */
 function reveal(element, attempt) {
   const block = /** @type {const} */ ([undefined, 'end', 'center', 'start'])[attempt % 4];
-  if (block) return element.scrollIntoView({ block, inline: block, behavior: 'instant' });
-  const box = element.getBoundingClientRect();
-  const inside = box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth;
-  const unclipped = inside && !obstacleAt(element, { x: box.x + box.width / 2, y: box.y + box.height / 2 });
-  if (unclipped && window === top) return undefined;
-  const edge = inside ? 'nearest' : 'center';
-  return element.scrollIntoView({ block: edge, inline: edge, behavior: 'instant' });
+  if (block) element.scrollIntoView({ block, inline: block, behavior: 'instant' });
+  else element.scrollIntoViewIfNeeded(true);
 }
 
 /** @param {Element} element @returns {DOMRect[]} */
@@ -245,11 +240,11 @@ function transferOf(files) {
 
 /** @type {Record<string, (element: Element, argument: any) => unknown>} */
 export const ACTIONS = {
-  async aim(element, { attempt, force, enabled, position, guard }) {
+  async aim(element, { attempt, force, enabled, position, guard, scroll }) {
     aim = undefined;
     if (force && !boxesOf(element).length) throw new Refusal('Element is not visible');
     if (!force) demand(element, enabled ? ['visible', 'enabled'] : ['visible']);
-    reveal(element, attempt);
+    if (scroll !== 'none') reveal(element, attempt);
     if (!force) await demandStill(element);
     if (!force && enabled) demand(element, ['enabled']);
     const point = pointOn(element, position);
@@ -284,6 +279,19 @@ export const ACTIONS = {
     element.focus();
     const hasCaret = element.localName === 'input' && element.selectionStart !== null;
     if (caretAtStart && !had && hasCaret) element.setSelectionRange(0, 0);
+  },
+  drop(element, { files, data }) {
+    demand(element, ['visible']);
+    reveal(element, 0);
+    const [dataTransfer, { x, y }] = [transferOf(files), pointOn(element)];
+    for (const [type, text] of Object.entries(data)) dataTransfer.setData(type, text);
+    const init = { bubbles: true, cancelable: true, composed: true, clientX: x, clientY: y, dataTransfer };
+    const isCancelled = (type) => !element.dispatchEvent(new DragEvent(type, init));
+    isCancelled('dragenter');
+    const accepts = isCancelled('dragover');
+    isCancelled(accepts ? 'drop' : 'dragleave');
+    if (!accepts)
+      throw new Refusal('Drop target did not accept the drop: its dragover handler did not call preventDefault()');
   },
   blur: (element) => element.blur(),
   setFiles(element, { files }) {

@@ -8,7 +8,7 @@ import { matcher, ownTexts, parentOf, remembered, textOf } from './dom.js';
  * @typedef {{ combinator: string, native: string, tests: Test[], isScope: boolean }} Compound
  */
 
-const CSS_TOKEN = /\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|::?[\w-]+|[^]/g;
+const CSS_TOKEN = /\\[\da-fA-F]{1,6} ?|\\.|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|::?[\w-]+|[^]/g;
 
 /** @param {string} css @returns {string[]} its tokens, where a bracketed group is one token */
 function tokenize(css) {
@@ -52,6 +52,10 @@ const PSEUDO_CLASSES = {
   ':visible': () => isVisible,
   ':is': anyOf,
   ':where': anyOf,
+  ':light': (argument) => {
+    const test = anyOf(argument);
+    return (element, scope) => element.getRootNode() === scope.getRootNode() && test(element, scope);
+  },
   ':not': (argument) => {
     const test = anyOf(argument);
     return (element, scope) => !test(element, scope);

@@ -1,11 +1,13 @@
 // What the built-in checks ask of a page: has it settled, is it blank, does it overflow?
 
 import { descendants, isTextVisible, isVisible, preview, squash } from './dom.js';
+import { nameOf } from './names.js';
 
 const BUSY_ROLES = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
 const BUSY_MARKS = `${BUSY_ROLES}, [class*=spinner i], [id*=spinner i], [class*=skeleton i], [class~=loader i],
   [class~=loading i], [id=loading i], [class*=animate-spin], [data-testid*=loading i], [aria-label^=loading i]`;
 const BUSY_TEXT = /^(loading|please wait|fetching)\b[\w ]{0,24}(…|\.{3})$|^(loading|please wait)$/i;
+const DEV_SERVER_DELAY = 500;
 
 let changedAt = 0;
 
@@ -57,6 +59,11 @@ function isOnScreen(element) {
 
 /** @param {Element} sign @returns {boolean} */
 function isSurelyBusy(sign) {
+  // A bare bar may be an upload's that has not begun. It counts if it says so, or stands in for the main content.
+  if (sign.matches('progress:not([aria-busy=true])')) {
+    const label = [nameOf(sign), sign.textContent, sign.parentElement?.textContent ?? ''].map(squash);
+    return label.some((text) => BUSY_TEXT.test(text)) || sign.closest('main, [role=main]')?.innerText.trim() === '';
+  }
   const spins = sign.getAnimations({ subtree: true }).some((animation) => animation.playState === 'running');
   return spins || sign.matches(BUSY_ROLES) || BUSY_TEXT.test(squash(sign.textContent));
 }
@@ -82,6 +89,23 @@ function comesToRest() {
   });
 }
 
+/** @returns {string | null} what a development server's error screen says, if one covers the page */
+function errorScreen() {
+  const vite = document.querySelector('vite-error-overlay');
+  const webpack = document.querySelector('#webpack-dev-server-client-overlay');
+  const root = vite?.shadowRoot ?? webpack?.contentDocument?.body;
+  if (!root) return vite && 'an error';
+  const said = root.querySelector('.message-body, #message-content')?.textContent ?? root.innerText ?? '';
+  // webpack shows its warnings in the same way.
+  return !vite && !/error/i.test(said) ? null : squash(said).slice(0, 500) || 'an error';
+}
+
+/** @returns {boolean} whether Vite may yet send an error, as it does over its socket a moment after the page */
+function awaitsDevServer() {
+  const parsedAt = performance.timing.domContentLoadedEventEnd || Date.now();
+  return Date.now() - parsedAt < DEV_SERVER_DELAY && Boolean(document.querySelector('script[src$="/@vite/client"]'));
+}
+
 /** @returns {boolean} */
 function hasServiceWorker() {
   // A sandboxed document throws when it is asked.
@@ -99,12 +123,13 @@ export async function health() {
     texts.some((text) => isContent(text) && isShown(text)) ||
     descendants(document, media).some((element) => isContent(element) && isVisible(element));
   return {
-    quietFor: document.readyState === 'loading' ? 0 : performance.now() - changedAt,
+    quietFor: document.readyState === 'loading' || awaitsDevServer() ? 0 : performance.now() - changedAt,
     idle,
     hasWorker: hasServiceWorker(),
     busy: busy.length ? preview(busy[0]) : null,
     surelyBusy: busy.some(isSurelyBusy),
     blank: !hasContent,
     overflow: overflowingElement(),
+    errorScreen: errorScreen(),
   };
 }

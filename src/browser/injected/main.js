@@ -9,7 +9,7 @@ import { outlineWithRefs } from './outline.js';
 import { POSING } from './pose.js';
 import { READERS } from './readers.js';
 import { findAll, findOne, refs, refuseStale } from './selectors.js';
-import { snapshotDom, watchScrolling } from './snapshot.js';
+import { nameFrame, snapshotDom, watchScrolling } from './snapshot.js';
 
 /** @param {import('./selectors.js').Query} query @param {boolean} acting @returns {Element} */
 function demandOne(query, acting) {
@@ -69,6 +69,7 @@ const ENTRY_POINTS = {
   prepareTyping,
   outline: outlineWithRefs,
   snapshotDom,
+  nameFrame,
   health,
   ...POSING,
   secrets: () => ({

@@ -1,9 +1,36 @@
 // The DOM in the form that Playwright's trace viewer draws: nested `[TAG, attributes, ...children]`.
 
 import { takesPassword } from './actions.js';
+import { isVisible } from './dom.js';
 
 const MAX_SNAPSHOT_DEPTH = 400;
+/** Encoding a picture holds up the page, so only so many are kept, and only so large. */
+const [MAX_CANVASES, MAX_CANVAS_SIDE] = [6, 400];
 let previousSnapshot;
+let canvasesLeft;
+
+/** @type {WeakMap<Element, string>} */
+const frameIds = new WeakMap();
+
+/** @param {string} id @param {Element} iframe */
+export function nameFrame(id, iframe) {
+  frameIds.set(iframe, id);
+}
+
+/** @param {Element} canvas @returns {string} a style that shows what it shows, since the viewer runs no scripts */
+function canvasBackground(canvas) {
+  if (!canvas.width || !canvas.height || !isVisible(canvas) || canvasesLeft-- <= 0) return '';
+  const scale = Math.min(MAX_CANVAS_SIDE / Math.max(canvas.width, canvas.height), 1);
+  const copy = document.createElement('canvas');
+  [copy.width, copy.height] = [Math.ceil(canvas.width * scale), Math.ceil(canvas.height * scale)];
+  try {
+    copy.getContext('2d').drawImage(/** @type {HTMLCanvasElement} */ (canvas), 0, 0, copy.width, copy.height);
+    return `background-image: url(${copy.toDataURL()}); background-size: 100% 100%`;
+  } catch {
+    // It holds another origin's pixels, which nobody may read.
+    return '';
+  }
+}
 
 /** @param {CSSStyleSheet} sheet @returns {string} */
 function rulesOf(sheet) {
@@ -30,7 +57,11 @@ function snapshotAttributes(element) {
   }
   if (tag === 'option') attributes.__playwright_selected_ = String(element.selected);
   if (tag === 'img') attributes.__playwright_current_src__ = element.currentSrc;
-  if (tag === 'iframe') attributes.src = '';
+  if (tag === 'iframe' || tag === 'frame')
+    attributes.src = frameIds.has(element) ? `/snapshot/${frameIds.get(element)}` : '';
+  if (tag === 'canvas') attributes.style = `${attributes.style ?? ''};${canvasBackground(element)}`;
+  if (element.hasAttribute('popover') && element.matches(':popover-open'))
+    attributes.__playwright_popover_open_ = 'true';
   if (tag === 'dialog' && element.open) {
     attributes.__playwright_dialog_open_ = element.matches(':modal') ? 'modal' : 'true';
   }
@@ -87,7 +118,8 @@ function countNodes(node) {
 
 /** @returns {Fields | null} null if the page is as it was the last time */
 export function snapshotDom() {
-  if (!document.documentElement) return null;
+  if (!document.documentElement || !innerWidth || !innerHeight) return null;
+  canvasesLeft = MAX_CANVASES;
   const tree = snapshotElement(document.documentElement, 0);
   const html = JSON.stringify(tree);
   if (html === previousSnapshot) return null;

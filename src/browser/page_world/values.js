@@ -32,7 +32,15 @@ export function encodeValue(value, handleIndex = () => undefined) {
     if (Array.isArray(item)) return { id, items: Array.from(item, encode) };
     const own = Object.keys(item).length || typeof item.toJSON !== 'function' ? item : item.toJSON();
     if (own === null || typeof own !== 'object') return encode(own);
-    return { id, keys: Object.keys(own), items: Object.keys(own).map((key) => encode(own[key])) };
+    const fields = Object.keys(own).flatMap((key) => {
+      try {
+        return [[key, own[key]]];
+      } catch {
+        // A getter that throws, as those of another origin's window do.
+        return [];
+      }
+    });
+    return { id, keys: fields.map(([key]) => key), items: fields.map(([, inner]) => encode(inner)) };
   };
   return encode(value);
 }

@@ -37,7 +37,7 @@ impl Recording {
             Event::Console(message)
                 if !message.from_browser && matches!(&*message.level, "error" | "assert") =>
             {
-                self.found_in_code(page, FailureKind::ConsoleError, &message.text, &message.stack);
+                self.found_in_code(page, FailureKind::ConsoleError, &message.formatted(), &message.stack);
             }
             Event::Error(error) => {
                 let failure = self.found_in_code(page, FailureKind::PageError, &error.trace, &error.stack);
@@ -107,7 +107,9 @@ impl Recording {
             .is_some_and(|(url, status)| *url == request.url && request.status() == Some(*status));
         let is_offline = page.emulation.borrow().offline == Some(true);
         let is_intended = request.scripted.get() || is_offline || !page.context.hosts().allows(&request.url);
-        if is_intended || request.is_favicon() || (is_document && (findings.entering || is_expected)) {
+        // The browser asks for these when it suits it, so a failure would come and go.
+        let is_the_browsers = request.is_favicon() || request.resource_type == "manifest";
+        if is_intended || is_the_browsers || (is_document && (findings.entering || is_expected)) {
             return;
         }
         let mut allowed = self.setup.allow.iter().filter_map(|rule| rule.request.as_ref());
@@ -126,7 +128,17 @@ impl Recording {
         let failure = Failure { step: self.current_step(), ..failure };
         let mut attempt = self.attempt.borrow_mut();
         let list = if is_excused { &mut attempt.warnings } else { &mut attempt.failures };
-        list.extend((list.len() < MAX_FINDINGS).then(|| failure.clone()));
+        // A new error must not be lost among old ones, which the base may excuse. A limit is never excused.
+        if list.len() < MAX_FINDINGS {
+            list.push(failure.clone());
+        } else if !is_excused && list.iter().all(|known| known.kind != FailureKind::Limit) {
+            let is_known = list.iter().any(|it| it.kind == failure.kind && it.message == failure.message);
+            if list.len() >= 2 * MAX_FINDINGS {
+                list.push(Failure::new(FailureKind::Limit, "the page has too many different errors to list"));
+            } else if !is_known {
+                list.push(failure.clone());
+            }
+        }
         (!is_excused).then_some(failure)
     }
 
@@ -162,7 +174,16 @@ impl Recording {
             .unanswered
             .iter()
             .map(|url| (FailureKind::RequestFailed, format!("{url} has not answered")));
-        let found = [(FailureKind::Overflow, health.overflow.clone()), (FailureKind::PageError, busy)];
+        // As a blank page, it is not excused by the base's having it too.
+        let covered = health
+            .error_screen
+            .as_ref()
+            .map(|said| format!("the dev server's error screen covers the page: {said}"));
+        let found = [
+            (FailureKind::BlankPage, covered),
+            (FailureKind::Overflow, health.overflow.clone()),
+            (FailureKind::PageError, busy),
+        ];
         for (kind, message) in
             found.into_iter().filter_map(|(kind, message)| Some((kind, message?))).chain(unanswered)
         {
@@ -171,7 +192,8 @@ impl Recording {
                 attempt.failures.iter().chain(&attempt.warnings).all(|known| known.message != message);
             drop(attempt);
             if is_new {
-                let is_excused = kind == FailureKind::RequestFailed || self.allows_message(&message);
+                let is_excused = kind == FailureKind::RequestFailed
+                    || (kind.can_be_old() && self.allows_message(&message));
                 self.found(Failure::new(kind, message), is_excused);
             }
         }

@@ -1,5 +1,6 @@
 //! The evidence of one workflow or session, gathered as it happens.
 
+mod entry;
 mod findings;
 mod har;
 mod secrets;
@@ -93,6 +94,7 @@ pub(crate) struct Recording {
     /// The page that was used last, which a step's picture shows.
     page: RefCell<Weak<Page>>,
     contexts: RefCell<Vec<Rc<Context>>>,
+    entry: RefCell<Option<entry::Entry>>,
     findings: RefCell<findings::Findings>,
     trace: RefCell<trace::Trace>,
     exchanges: RefCell<har::Exchanges>,
@@ -118,6 +120,7 @@ impl Recording {
             failed_step: RefCell::default(),
             page: RefCell::default(),
             contexts: RefCell::default(),
+            entry: RefCell::default(),
             findings: RefCell::default(),
             trace: RefCell::default(),
             exchanges: RefCell::default(),
@@ -334,6 +337,8 @@ impl Listener for Recording {
                 self.note_console(page, &message.level, &message.text, message.stack.first())
             }
             Event::Error(error) => self.note_console(page, "pageerror", &error.trace, error.stack.first()),
+            Event::Navigated { frame, .. } if *frame == page.target_id => self.note_place(page),
+            Event::Navigated { frame, new_document: true } => trace::name_frame(page.frame(frame)),
             Event::Request(request) => self.exchanges.borrow_mut().began(request),
             Event::RequestEnded(request) => self.keep_body(request),
             _ => {}

@@ -7,21 +7,23 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Call, CallKind, Recording};
-use crate::browser::Page;
 use crate::browser::console::Location;
 use crate::browser::frame::Realm;
+use crate::browser::{Frame, Page};
 use crate::evidence::capture::Mask;
 
 /// Of what one recording holds in memory. Past it, calls are still judged but no longer traced.
 const MAX_BYTES: usize = 32 << 20;
+/// Of one page. Any more are empty in its snapshots.
+const MAX_FRAMES: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Trace {
     lines: Vec<Line>,
     bytes: usize,
     calls: u64,
-    /// By page: how many snapshots back its last whole one is, and that one's description.
-    latest: HashMap<u32, (usize, Snapshot)>,
+    /// By frame: how many snapshots back its last whole one is, and that one's description.
+    latest: HashMap<String, (usize, Snapshot)>,
 }
 
 enum Line {
@@ -66,6 +68,20 @@ impl Trace {
 
 fn page_name(page: &Page) -> String {
     format!("page@{}", page.id)
+}
+
+fn frames_of(page: &Rc<Page>) -> Vec<Frame> {
+    page.frames.borrow().keys().take(MAX_FRAMES).map(|id| page.frame(id)).collect()
+}
+
+/// Tells the parent which frame one of its `<iframe>`s holds, so that its snapshots can refer to that frame's.
+pub(super) fn name_frame(frame: Frame) {
+    tokio::task::spawn_local(async move {
+        if let Ok(owner) = frame.owner().await {
+            let _ = owner.world.call::<(), _>("nameFrame", &frame.id, Some(&owner.remote)).await;
+            owner.release();
+        }
+    });
 }
 
 impl Recording {
@@ -124,6 +140,7 @@ impl Recording {
     /// Gives the number to end it by.
     pub(crate) fn begin_call(&self, call: &Call, page: Option<&Rc<Page>>) -> u64 {
         self.failed_step.take();
+        self.note_call_began(call);
         self.trace.borrow_mut().calls += 1;
         let number = self.trace.borrow().calls;
         let (class, method) = call.api.split_once('.').unwrap_or_default();
@@ -138,7 +155,9 @@ impl Recording {
             Some(typed) => self.trace.borrow_mut().lines.push(Line::Typing(event, typed.clone())),
             None => self.trace(&event),
         }
-        page.inspect(|page| self.trace_snapshot(page, "before", number, None));
+        page.into_iter()
+            .flat_map(frames_of)
+            .for_each(|frame| self.trace_snapshot(&frame, "before", number, None));
         number
     }
 
@@ -150,30 +169,30 @@ impl Recording {
         error: Option<&str>,
     ) {
         self.has_news.set(true);
-        if call.kind == CallKind::Assertion && error.is_none() {
-            self.count_assertions(1);
+        if error.is_none() {
+            self.count_assertions(usize::from(call.kind == CallKind::Assertion));
+            self.note_call_held(call);
         }
         let mut event = self.after(format!("call@{number}"), error);
         let is_worth_a_look = error.is_some() || !matches!(call.kind, CallKind::Read | CallKind::Setup);
-        let world =
-            page.filter(|_| is_worth_a_look).and_then(|page| page.main_frame().world_now(Realm::Isolated));
-        if let (Some(page), Some(world)) = (page.cloned(), world) {
+        for frame in page.filter(|_| is_worth_a_look).into_iter().flat_map(frames_of) {
+            let Some(world) = frame.world_now(Realm::Isolated) else { continue };
             event["afterSnapshot"] = format!("after@call@{number}").into();
             // Not awaited: the page takes it before it starts on the script's next call.
             let (recording, snapshot) =
                 (self.clone(), world.call::<Option<Snapshot>, _>("snapshotDom", (), None));
             self.errand(async move {
-                recording.trace_snapshot(&page, "after", number, snapshot.await.ok().flatten())
+                recording.trace_snapshot(&frame, "after", number, snapshot.await.ok().flatten())
             });
         }
         self.trace(&event);
     }
 
-    /// Without a fresh snapshot, it refers to the page's last one.
-    fn trace_snapshot(&self, page: &Rc<Page>, phase: &str, number: u64, fresh: Option<Snapshot>) {
+    /// Without a fresh snapshot, it refers to the frame's last one.
+    fn trace_snapshot(&self, frame: &Frame, phase: &str, number: u64, fresh: Option<Snapshot>) {
         let mut trace = self.trace.borrow_mut();
-        trace.latest.extend(fresh.map(|snapshot| (page.id, (0, snapshot))));
-        let Some((distance, snapshot)) = trace.latest.get_mut(&page.id) else { return };
+        trace.latest.extend(fresh.map(|snapshot| (frame.id.clone(), (0, snapshot))));
+        let Some((distance, snapshot)) = trace.latest.get_mut(&frame.id) else { return };
         let html = match *distance {
             0 => std::mem::take(&mut snapshot.html),
             _ => format!("[[{distance},{}]]", snapshot.nodes.saturating_sub(1)),
@@ -182,16 +201,16 @@ impl Recording {
         let described = json!({
             "callId": format!("call@{number}"),
             "snapshotName": format!("{phase}@call@{number}"),
-            "pageId": page_name(page),
-            "frameId": page.target_id,
-            "frameUrl": page.url(),
+            "pageId": page_name(&frame.page),
+            "frameId": frame.id,
+            "frameUrl": frame.url(),
             "doctype": snapshot.doctype,
             "viewport": snapshot.viewport,
             "timestamp": self.now(),
             "wallTime": self.wall_time(),
             "collectionTime": 0,
             "resourceOverrides": [],
-            "isMainFrame": true,
+            "isMainFrame": frame.is_main(),
         });
         // The HTML stays text, since it nests more deeply than a `Value` may.
         trace.push(format!(

@@ -56,7 +56,6 @@ async fn record(
     let (spool, scratch) = (tempfile::tempdir()?, tempfile::tempdir()?);
     let mut mask = job.handover.mask.clone();
     mask.declare(&job.secrets);
-    fs_err::write(job.dir.join(replay::FILE), replay::of_workflow(job))?;
     let (title, dir, allow) = (job.title.clone(), job.dir.clone(), job.allow.clone());
     let camera = job.views.as_deref().map(Camera::new);
     let photographer = camera.clone().map(|camera| camera as _);
@@ -112,6 +111,8 @@ async fn record(
     handover.mask = recording.mask.borrow().clone();
     tokio::task::spawn_local(async move { stage.close().await });
     written?;
+    // Only now is it known which of the script's strings are passwords.
+    fs_err::write(job.dir.join(replay::FILE), replay::of_workflow(job, &handover.mask))?;
     let proof = if job.script.is_some() { Proof::Exercised } else { Proof::LoadOnly };
     Ok((Attempt { proof, sightings, ..attempt }, handover))
 }

@@ -127,13 +127,18 @@ pub(super) fn strayed(job: &Job, entry: &Url, now: &str) -> Option<String> {
         .iter()
         .filter_map(|check| if let Check::Url(pattern) = check { Some(pattern) } else { None });
     let Ok(url) = Url::parse(now) else { return Some(now.to_owned()) };
-    let entry_path = route::path_of(&entry[url::Position::BeforePath..]);
-    let is_on_route = is_at(job.route.as_deref().unwrap_or(entry_path), now) || is_at(entry_path, now);
-    // A pattern such as `/:slug` matches the sign-in page too.
-    let is_turned_away = is_sign_in(&url) && !is_sign_in(entry);
-    let arrived = is_on_route && !is_turned_away && url.host() == entry.host();
+    let arrived = arrives(entry, job.route.as_deref(), &url);
     let shown = if url.origin() == entry.origin() { &url[url::Position::BeforePath..] } else { now };
     (!arrived && !wanted.into_iter().any(|pattern| is_at(pattern, now))).then(|| shown.to_owned())
+}
+
+/// Whether a page at `now` is still on the entry's path, or on its `pattern`.
+pub(crate) fn arrives(entry: &Url, pattern: Option<&str>, now: &Url) -> bool {
+    let entry_path = route::path_of(&entry[url::Position::BeforePath..]);
+    let is_on_route = pattern.into_iter().chain([entry_path]).any(|it| is_at(it, now.as_str()));
+    // A pattern such as `/:slug` matches the sign-in page too.
+    let is_turned_away = is_sign_in(now) && !is_sign_in(entry);
+    is_on_route && !is_turned_away && now.host() == entry.host()
 }
 
 fn is_sign_in(url: &Url) -> bool {

@@ -12,6 +12,7 @@ use std::time::Duration;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use tokio::sync::oneshot;
 
+pub(crate) use self::checks::arrives;
 use super::Job;
 use crate::browser::{self, Browser, StorageState};
 use crate::error::{Error, Result};

@@ -35,7 +35,7 @@ export async function answerBinding(frame, payload) {
 }
 
 /** @param {Task} task @param {any} owner a page or a context @param {string} name @param {Function} callback */
-async function expose(task, owner, name, callback) {
+export async function expose(task, owner, name, callback) {
   if (owner._bindings.has(name)) throw new Error(`Function "${name}" has been already registered`);
   owner._bindings.set(checkType(name, 'string', 'name'), callback);
   await owner._listen('binding', true);

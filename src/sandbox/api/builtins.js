@@ -146,6 +146,13 @@ export class Buffer extends Uint8Array {
   equals(other) {
     return this.length === other.length && this.every((byte, index) => byte === other[index]);
   }
+  toJSON() {
+    return { type: 'Buffer', data: [...this] };
+  }
+  includes(wanted) {
+    if (typeof wanted === 'number') return super.includes(wanted);
+    return this.toString('latin1').includes(Buffer.from(wanted).toString('latin1'));
+  }
   readUInt16BE(at = 0) {
     return new DataView(this.buffer, this.byteOffset).getUint16(at);
   }
@@ -174,6 +181,20 @@ export class TextDecoder {
   decode(bytes = []) {
     return Buffer.from(bytes).toString();
   }
+}
+
+/** @param {any} value @param {Map<any, any>} copies @returns {any} */
+export function structuredClone(value, copies = new Map()) {
+  if (typeof value === 'function') throw new TypeError(`${value} could not be cloned`);
+  if (Object(value) !== value || value instanceof RegExp || value instanceof Error) return value;
+  if (copies.has(value)) return copies.get(value);
+  const clone = (inner) => structuredClone(inner, copies);
+  if (value instanceof Date) return new Date(value);
+  if (value instanceof Map || value instanceof Set) return Reflect.construct(value.constructor, [clone([...value])]);
+  if (value instanceof ArrayBuffer || value.BYTES_PER_ELEMENT) return value.slice();
+  const copy = copies.set(value, Array.isArray(value) ? [] : {}).get(value);
+  for (const [key, inner] of Object.entries(value)) copy[key] = clone(inner);
+  return copy;
 }
 
 /** @param {string | Uint8Array | ArrayBuffer} data @returns {string} */

@@ -1,11 +1,12 @@
 // Browser contexts, and the `browser` global.
 
+import { Clock } from './clock.js';
+import { APIRequestContext } from './fetch.js';
 import { readFile, writeFile } from './files.js';
 import { ask, settings } from './host.js';
 import { SOURCE } from './inspect.js';
-import { APIRequestContext } from './network.js';
-import { Page, SCOPE_METHODS, Scope, emulate } from './page.js';
-import { ApiObject, checkOptions, checkType, define, read, setup, unsupported } from './tasks.js';
+import { Page, SCOPE_METHODS, Scope, emulate, rememberedEvents } from './page.js';
+import { ApiObject, checkChoice, checkOptions, checkType, define, read, setup, unsupported } from './tasks.js';
 
 /** @type {Map<number, any>} pages and contexts share one series of ids */
 export const scopes = new Map();
@@ -26,13 +27,17 @@ export function pageFrom(state) {
 }
 
 export class BrowserContext extends Scope {
-  _events = 'close console dialog page request requestfailed requestfinished response weberror';
+  _events = `close console dialog download frameattached framedetached framenavigated page pageclose pageload request
+    requestfailed requestfinished response weberror`;
+  _api = 'context';
+  clock = new Clock(this);
   request = new APIRequestContext(this);
   _baseUrl = settings.baseUrl;
 
   constructor(id) {
     super();
     this._id = id;
+    for (const event of rememberedEvents()) this.on(event === 'pageerror' ? 'weberror' : event, () => {});
   }
   get [SOURCE]() {
     return 'context';
@@ -59,6 +64,8 @@ async function restoreState(task, context, state) {
     context._op({ restore: typeof state === 'string' ? JSON.parse(String(await readFile(state))) : state }),
   );
 }
+
+const CREDENTIALS = 'origin password send username';
 
 define(BrowserContext, 'context', {
   ...SCOPE_METHODS,
@@ -88,6 +95,10 @@ define(BrowserContext, 'context', {
   }),
   clearPermissions: setup(0, '', async (task, context) => void (await task.ask(context._op('forbid')))),
   setGeolocation: setup(1, '', (task, context, geolocation) => emulate(task, context, { geolocation })),
+  setHTTPCredentials: setup(1, '', (task, context, given) => {
+    context._credentials = given;
+    return emulate(task, context, { httpCredentials: checkOptions(given, CREDENTIALS) });
+  }),
   setOffline: setup(1, '', (task, context, offline) => emulate(task, context, { offline })),
   close: read(0, 'reason', async (task, context) => {
     if (context._closed) return;
@@ -99,18 +110,29 @@ define(BrowserContext, 'context', {
 unsupported(
   BrowserContext.prototype,
   'context',
-  `backgroundPages clock credentials debugger newCDPSession routeFromHAR
-  routeWebSocket serviceWorkers setHTTPCredentials setStorageState tracing`,
+  'backgroundPages credentials debugger newCDPSession serviceWorkers setStorageState tracing',
 );
 
-const CONTEXT_OPTIONS = `baseURL colorScheme contrast defaultBrowserType deviceScaleFactor extraHTTPHeaders forcedColors
-geolocation hasTouch isMobile locale offline permissions reducedMotion screen storageState timezoneId userAgent
+const CONTEXT_OPTIONS = `acceptDownloads baseURL bypassCSP colorScheme contrast defaultBrowserType deviceScaleFactor
+extraHTTPHeaders forcedColors geolocation hasTouch httpCredentials ignoreHTTPSErrors isMobile javaScriptEnabled locale
+offline permissions reducedMotion screen serviceWorkers storageState strictSelectors timezoneId userAgent
 viewport`.replaceAll('\n', ' ');
 
+const NO_SERVICE_WORKERS = 'if (navigator.serviceWorker) navigator.serviceWorker.register = async () => {};';
+
 /** @param {import('./tasks.js').Task} task @param {Fields} options @returns {Promise<BrowserContext>} */
-async function openContext(task, { baseURL, permissions, storageState, ...emulation }) {
-  const context = contextFrom(await task.ask({ host: { newContext: emulation } }));
-  Object.assign(context, { _baseUrl: baseURL ?? context._baseUrl, _headers: emulation.extraHTTPHeaders });
+async function openContext(task, { baseURL, permissions, storageState, serviceWorkers = 'allow', ...emulation }) {
+  if (emulation.acceptDownloads === false) throw new Error('acceptDownloads: false is not supported');
+  checkChoice(serviceWorkers, 'allow|block', 'serviceWorkers');
+  checkOptions(emulation.httpCredentials, CREDENTIALS, 'httpCredentials');
+  const context = Object.assign(contextFrom(await task.ask({ host: { newContext: emulation } })), {
+    _baseUrl: baseURL ?? settings.baseUrl,
+    _credentials: emulation.httpCredentials,
+    _headers: emulation.extraHTTPHeaders,
+    _strict: emulation.strictSelectors,
+  });
+  if (serviceWorkers === 'block')
+    await task.ask(context._op({ addScript: { source: NO_SERVICE_WORKERS, binds: false } }));
   if (permissions) await task.ask(context._op({ permit: { names: permissions } }));
   if (storageState) await restoreState(task, context, storageState);
   return context;

@@ -4,17 +4,14 @@ import { renderAria } from './aria.js';
 import { Buffer, toBase64 } from './builtins.js';
 import { loadUploads, writeFile } from './files.js';
 import { JSHandle, evaluateIn, handleFrom } from './handles.js';
-import { ask } from './host.js';
+import { ask, native } from './host.js';
 import { callSource } from './inspect.js';
-import { action, checkChoice, checkOptions, checkType, read, wait } from './tasks.js';
+import { ONE_LOOK, action, checkChoice, checkOptions, checkType, read, wait } from './tasks.js';
 
 /**
  * @typedef {import('./tasks.js').Task} Task
  * @typedef {import('./tasks.js').ApiObject} Subject a locator or an element handle
  */
-
-/** A look that must not wait still gets this long to answer, whatever the timeout. */
-const ONE_LOOK = 2000;
 
 /** @param {Task} task @param {Subject} subject @param {string} name @param {unknown} argument @returns {Promise<any>} */
 function act(task, subject, name, argument = {}) {
@@ -28,12 +25,15 @@ function readFrom(task, subject, name, argument = null) {
 
 /** @param {Task} task @param {Subject} subject @param {string} name @param {{ all?: boolean, argument?: unknown }} how @returns {Promise<any[]>} */
 export function probe(task, subject, name, { all = false, argument = null } = {}) {
-  return task.ask(subject._op({ probe: { name, argument, all } }), ONE_LOOK);
+  return task.ask(subject._op({ probe: { name, argument, all } }), task.tries ? undefined : ONE_LOOK);
 }
 
 /** @param {Task} task @param {Subject} subject @param {'one' | 'now' | 'all'} which @returns {Promise<JSHandle[]>} */
 export async function handlesOf(task, subject, which) {
-  const { frame, handles } = await task.ask(subject._op({ handles: which }), which === 'one' ? 1 : ONE_LOOK);
+  const { frame, handles } = await task.ask(
+    subject._op({ handles: which }),
+    which === 'one' || task.tries ? undefined : ONE_LOOK,
+  );
   return handles.map((remote) => handleFrom(subject._page._frameById(frame), remote));
 }
 
@@ -111,8 +111,22 @@ async function selectOption(task, subject, values, { force = false }) {
 export async function setInputFiles(task, subject, given) {
   const files = await loadUploads(given);
   task.source = (own) => `${own}.${callSource('setInputFiles', [files])}`;
-  const encoded = files.map(({ name, mimeType, buffer }) => ({ name, mimeType, base64: toBase64(buffer) }));
-  await act(task, subject, 'setFiles', { files: encoded });
+  await act(task, subject, 'setFiles', { files: files.map(encodeFile) });
+}
+
+/** @param {Fields} file @returns {Fields} */
+function encodeFile({ name, mimeType, buffer }) {
+  return { name, mimeType: mimeType || native.mimeTypeOf(name), base64: toBase64(buffer) };
+}
+
+/** @param {Task} task @param {Subject} subject @param {Fields} payload */
+async function dropOn(task, subject, payload) {
+  const { files: given = [], data = {} } = checkOptions(payload, 'data files');
+  const files = await loadUploads(given);
+  if (!files.length && !Object.keys(data).length)
+    throw new Error('At least one of "files" or "data" must be provided.');
+  task.source = (own) => `${own}.${callSource('drop', [{ files, data }])}`;
+  await act(task, subject, 'drop', { files: files.map(encodeFile), data });
 }
 
 /** Runs in the page. @param {Element} element @param {[string, object]} event */
@@ -196,7 +210,7 @@ function reader(name) {
   return read(0, 'timeout', (task, subject) => readFrom(task, subject, name));
 }
 
-const POINTER = 'force noWaitAfter position timeout trial';
+const POINTER = 'force noWaitAfter position scroll timeout trial';
 
 /** @type {Record<string, import('./tasks.js').Method>} */
 export const ELEMENT_METHODS = {
@@ -269,6 +283,7 @@ export async function drag(task, from, to, { force, trial, steps, sourcePosition
 /** @type {Record<string, import('./tasks.js').Method>} */
 export const LOCATOR_METHODS = {
   clear: action(0, 'force noWaitAfter timeout', (task, subject, options) => fillWith(task, subject, '', options)),
+  drop: action(1, 'timeout', dropOn),
   pressSequentially: ELEMENT_METHODS.type,
   blur: action(0, 'timeout', async (task, subject) => void (await act(task, subject, 'blur'))),
   count: read(0, '', async (task, subject) => (await probe(task, subject, 'attached', { all: true })).length),

@@ -1,7 +1,7 @@
 // Listening to a page or a context. diffproof sends an event only while something listens for it.
 
 import { abort, ask } from './host.js';
-import { ApiObject, checkOptions } from './tasks.js';
+import { ApiObject, invoke, read } from './tasks.js';
 
 export class Emitter extends ApiObject {
   /** @type {Map<string, { listener: Function, once: boolean }[]>} */
@@ -13,7 +13,8 @@ export class Emitter extends ApiObject {
       throw new Error(`The event "${event}" is not supported by diffproof`);
     const had = Boolean(this._listeners.get(event)?.length);
     this._listeners.set(event, entries);
-    if (had !== entries.length > 0) this._listen(event, !had);
+    // A socket that has been announced goes on being reported.
+    if (this._id && had !== entries.length > 0 && !(had && event === 'websocket')) this._listen(event, !had);
     return this;
   }
 
@@ -50,8 +51,21 @@ export class Emitter extends ApiObject {
 
   /** @param {string} [event] @returns {this} */
   removeAllListeners(event) {
-    for (const name of event ? [event] : [...this._listeners.keys()]) this._setListeners(name, []);
+    for (const name of event ? [event] : [...this._listeners.keys()]) {
+      this._setListeners(name, []);
+    }
     return this;
+  }
+
+  /** @param {string} event @param {Function | Fields} [given] @returns {Promise<any>} */
+  waitForEvent(event, given) {
+    const method = read(1, 'predicate timeout', (task, _subject, _event, { predicate }) =>
+      this._next(task, event, predicate),
+    );
+    return invoke(this, this._api, 'waitForEvent', method, [
+      event,
+      typeof given === 'function' ? { predicate: given } : given,
+    ]);
   }
 
   /** A listener that throws fails the script. @param {string} event @param {unknown} value @returns {boolean} whether any listened */
@@ -73,6 +87,7 @@ export class Emitter extends ApiObject {
     const { promise, resolve, reject } = Promise.withResolvers();
     const hear = (value) => (async () => (await accepts(value)) && resolve(value))().catch(reject);
     const closed = () => reject(new Error('Target page, context or browser has been closed'));
+    if (event !== 'framenavigated') task.awaited = `event "${event}"`;
     this.on(event, hear);
     if (event !== 'close') this.on('close', closed);
     try {
@@ -81,12 +96,4 @@ export class Emitter extends ApiObject {
       this.off(event, hear).off('close', closed);
     }
   }
-}
-
-/** @param {string} event @param {Function | Fields} [given] @returns {unknown[]} the arguments of `waitForEvent`, in one form */
-export function eventArguments(event, given) {
-  return [
-    event,
-    typeof given === 'function' ? { predicate: given } : checkOptions(given, 'predicate timeout', 'waitForEvent'),
-  ];
 }

@@ -1,15 +1,17 @@
 // `expect`, with its modifiers, `soft`, `poll` and `toPass`.
 
+import { APIResponse } from './fetch.js';
 import { freshId, reportFailure, siteIn, tell, tracked } from './host.js';
 import { callSource, inspect, toSource } from './inspect.js';
 import { Locator } from './locator.js';
-import { VALUE_MATCHERS, asymmetricMatchers } from './matchers.js';
-import { APIResponse } from './network.js';
+import { Asymmetric, VALUE_MATCHERS, asymmetricMatchers, equals } from './matchers.js';
 import { Page } from './page.js';
-import { checkOptions, recentReads, sourceOrNull, traced, unsupported } from './tasks.js';
+import { ONE_LOOK, checkOptions, checkType, recentReads, sourceOrNull, traced, unsupported } from './tasks.js';
 import { LOCATOR_MATCHERS, PAGE_MATCHERS } from './web_matchers.js';
 
 const EXPECT_TIMEOUT = 5000;
+/** The look that begins at the deadline still gets this long. */
+const LAST_LOOK = 1000;
 const POLL_INTERVALS = [100, 250, 500, 1000];
 
 /**
@@ -26,11 +28,16 @@ const POLL_INTERVALS = [100, 250, 500, 1000];
 /** @param {Stance} stance @param {string} name @param {Record<string, any>} facts @returns {Error} */
 function mismatch({ actual, not, message }, name, facts) {
   const subject = actual instanceof Locator ? 'locator' : actual instanceof Page ? 'page' : 'received';
-  const show = (value) => (typeof value === 'symbol' ? value.description : inspect(value).slice(0, 2000));
+  const literal = (value) => (typeof value === 'string' ? JSON.stringify(value) : inspect(value));
+  const show = (value) => (typeof value === 'symbol' ? value.description : literal(value).slice(0, 2000));
   const lines = Object.entries(facts).map(
     ([label, value]) => `${label}: ${not && label === 'Expected' ? 'not ' : ''}${show(value)}`,
   );
-  const text = [message, `expect(${subject}).${not ? 'not.' : ''}${name}() failed`, ...lines]
+  const text = [
+    message,
+    `expect(${subject}).${not ? 'not.' : ''}${name}(${'Expected' in facts ? 'expected' : ''}) failed`,
+    ...lines,
+  ]
     .filter(Boolean)
     .join('\n');
   return Object.assign(new Error(text), { matcherResult: { name, pass: not, message: text } });
@@ -53,9 +60,36 @@ function tailSource({ not }, name, values) {
   return `${not ? 'not.' : ''}${callSource(name, values)}`;
 }
 
-/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {Error | undefined} */
+/** @type {Map<string, Function>} those from `expect.extend` */
+const customMatchers = new Map();
+
+const MATCHER_UTILS = {
+  matcherHint: (name, actual = 'received', wanted = 'expected', { isNot = false } = {}) =>
+    `expect(${actual}).${isNot ? 'not.' : ''}${name}(${wanted})`,
+  ...Object.fromEntries(
+    ['printExpected', 'printReceived', 'stringify'].map((name) => [name, (value) => inspect(value)]),
+  ),
+};
+
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {Error | undefined | Promise<Error | undefined>} */
+function judgeByCustom({ actual, not, message, timeout = EXPECT_TIMEOUT }, name, wanted) {
+  const conclude = (result) => {
+    if (typeof result?.pass !== 'boolean') throw new TypeError(`The matcher ${name} must return { pass, message }`);
+    if (result.pass !== not) return undefined;
+    const said = typeof result.message === 'function' ? result.message() : result.message;
+    return Object.assign(new Error([message, said ?? `${name}() failed`].filter(Boolean).join('\n')), {
+      matcherResult: result,
+    });
+  };
+  const helpers = { isNot: not, timeout, utils: MATCHER_UTILS, equals: (a, b) => equals(a, b) };
+  const result = customMatchers.get(name).call(helpers, actual, ...wanted);
+  return result instanceof Promise ? result.then(conclude) : conclude(result);
+}
+
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {Error | undefined | Promise<Error | undefined>} */
 function judge(stance, name, wanted) {
   const { actual, not } = stance;
+  if (customMatchers.has(name)) return judgeByCustom(stance, name, wanted);
   if (name === 'toBeOK' && !(actual instanceof APIResponse))
     throw new TypeError('toBeOK can be only used with an APIResponse');
   const holds = name === 'toBeOK' ? actual.ok() : VALUE_MATCHERS[name](actual, ...wanted);
@@ -67,12 +101,20 @@ function valueSource(stance, name, wanted) {
   const origin = recentReads.findLast(({ value }) => Object.is(value, stance.actual));
   const tail = tailSource(stance, name, wanted);
   // A value that the script worked out by itself cannot be read again, so the replay only notes it.
-  return origin ? `expect.poll(() => ${origin.source}).${tail}` : `// expect(${toSource(stance.actual)}).${tail}`;
+  return origin && !customMatchers.has(name)
+    ? `expect.poll(() => ${origin.source}).${tail}`
+    : `// expect(${toSource(stance.actual)}).${tail}`;
 }
 
-/** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack */
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack @returns {void | Promise<void>} */
 function checkValue(stance, name, wanted, stack) {
-  const error = judge(stance, name, wanted);
+  const verdict = judge(stance, name, wanted);
+  const report = (error) => reportVerdict(stance, name, wanted, stack, error);
+  return verdict instanceof Promise ? tracked(verdict.then(report)) : report(verdict);
+}
+
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack @param {Error} [error] */
+function reportVerdict(stance, name, wanted, stack, error) {
   const id = freshId();
   const title = `expect(received).${stance.not ? 'not.' : ''}${name}()`;
   tell({ begin: { id, api: `expect.${name}`, kind: 'assertion', page: null, title, site: siteIn(stack) } });
@@ -129,7 +171,7 @@ function checkPolled(stance, name, wanted) {
   return keepTrying({ intervals: POLL_INTERVALS, ...stance }, call, async (task) => {
     actual = await task.race((async () => stance.actual())());
     try {
-      return judge({ ...stance, actual }, name, wanted);
+      return await judge({ ...stance, actual }, name, wanted);
     } catch (error) {
       return error;
     }
@@ -170,6 +212,7 @@ function checkWeb(stance, name, values) {
     source: (own) => `expect(${own}).${tailSource(stance, name, values)}`,
   };
   return keepTrying({ ...stance, timeout: options.timeout ?? stance.timeout }, call, async (task) => {
+    task.grace = task.tries ? LAST_LOOK : ONE_LOOK;
     const { holds, received } = await matcher.look(task, actual, ...wanted, options);
     if (holds === !not) return undefined;
     const where = actual instanceof Locator && { Locator: Symbol(actual._text) };
@@ -196,7 +239,8 @@ class Expectation {
   }
 }
 
-for (const name of [...Object.keys(VALUE_MATCHERS), 'toBeOK']) {
+/** @param {string} name */
+function addValueMatcher(name) {
   Expectation.prototype[name] = function (...wanted) {
     const { stack } = new Error();
     const stance = this._stance;
@@ -204,6 +248,8 @@ for (const name of [...Object.keys(VALUE_MATCHERS), 'toBeOK']) {
     return stance.mode ? tracked(checkPromise(stance, name, wanted, stack)) : checkValue(stance, name, wanted, stack);
   };
 }
+
+[...Object.keys(VALUE_MATCHERS), 'toBeOK'].forEach(addValueMatcher);
 for (const name of Object.keys({ ...LOCATOR_MATCHERS, ...PAGE_MATCHERS })) {
   Expectation.prototype[name] = function (...values) {
     return checkWeb(this._stance, name, values);
@@ -221,13 +267,26 @@ function makeExpect(defaults) {
     not: asymmetricMatchers(true),
     configure: (options) =>
       makeExpect({ ...defaults, ...checkOptions(options, 'message soft timeout', 'expect.configure') }),
+    extend(matchers) {
+      for (const [name, matcher] of Object.entries(matchers)) {
+        if (name in Expectation.prototype && !customMatchers.has(name))
+          throw new Error(`Replacing ${name} is not supported`);
+        customMatchers.set(name, checkType(matcher, 'function', `expect.extend: ${name}`));
+        addValueMatcher(name);
+        const standIn =
+          (not) =>
+          (...values) =>
+            new Asymmetric(name, values, (actual) => !judgeByCustom({ actual, not }, name, values));
+        [made[name], made.not[name]] = [standIn(false), standIn(true)];
+      }
+      return made;
+    },
     poll(actual, given) {
       if (typeof actual !== 'function')
         throw new TypeError('`expect.poll()` accepts only function as a first argument');
       return begin(actual, given, 'intervals message timeout', { mode: 'poll' });
     },
   });
-  unsupported(made, 'expect', 'extend');
   return Object.defineProperty(made, 'soft', { get: () => makeExpect({ ...defaults, soft: true }) });
 }
 

@@ -1,7 +1,7 @@
 // The scratch folder: the only files that a script can reach.
 
 import { Buffer, toBase64 } from './builtins.js';
-import { ask } from './host.js';
+import { ask, native } from './host.js';
 import { checkOptions, checkType } from './tasks.js';
 
 /** @param {string} name @param {string | Uint8Array} data @returns {Promise<string>} its path */
@@ -12,7 +12,7 @@ export async function writeFile(name, data) {
 /** @param {string} name @returns {Promise<{ name: string, mimeType: string, buffer: Buffer }>} */
 export async function loadFile(name) {
   const file = await ask({ host: { readFile: { name: checkType(name, 'string', 'name') } } });
-  return { name: file.name, mimeType: file.mimeType, buffer: Buffer.from(file.base64, 'base64') };
+  return { name: file.name, mimeType: native.mimeTypeOf(file.name), buffer: Buffer.from(file.base64, 'base64') };
 }
 
 /** @param {string} name @param {string | null} encoding null for bytes @returns {Promise<string | Buffer>} */

@@ -7,6 +7,7 @@ import { loadFile, writeFile } from './files.js';
 import { handleFrom } from './handles.js';
 import { ask, hostEvents } from './host.js';
 import { Route, requestFrom } from './network.js';
+import { hearSocket } from './sockets.js';
 import { ApiObject, action, define, read, unsupported } from './tasks.js';
 
 /** An object that answers from the event that it came with. */
@@ -29,7 +30,8 @@ class ConsoleMessage extends Happening {
     return this._event.text;
   }
   location() {
-    return this._event.location;
+    const { location } = this._event;
+    return { ...location, line: location.lineNumber, column: location.columnNumber };
   }
   timestamp() {
     return this._event.time;
@@ -134,6 +136,7 @@ const PAGE_EVENTS = {
     page._emit('close', page);
   },
   framenavigated(page, { frame, newDocument }) {
+    if (newDocument && frame === page._main._id) page._documents++;
     page._emit('framenavigated', Object.assign(page._frameById(frame), { _newDocument: newDocument }));
   },
   pageerror(page, { name, message, stack }) {
@@ -152,6 +155,7 @@ const PAGE_EVENTS = {
   response: (page, { request }) => emitOnBoth(page, 'response', requestFrom(page, request).existingResponse()),
   route: (page, { request, route, headers }) =>
     new Route(requestFrom(page, { ...request, headers, allHeaders: headers }), route)._offer([page, page._context]),
+  websocket: hearSocket,
   binding: (page, { frame, payload }) => answerBinding(page._frameById(frame), payload),
 };
 for (const name of ['load', 'domcontentloaded', 'crash']) PAGE_EVENTS[name] = (page) => page._emit(name, page);

@@ -1,10 +1,10 @@
 // The line to diffproof, the timers, and the decision that a script has ended.
 
-/** What the child process gives this code: `send`, `receive`, `run`, `parseUrl`, `setUrl`, `toUtf8` and `fromUtf8`. */
+/** What the child process gives this code: the functions of `natives` in `child.rs`. */
 export const native = globalThis.diffproofNative;
 delete globalThis.diffproofNative;
 
-/** The base URL, the secrets and the mode, as diffproof sent them with the script. */
+/** The script, the base URL, the secrets and the mode, as diffproof sent them. */
 export const settings = {};
 
 /** @type {Record<string, (event: any) => void>} what to do for each event from the browser */

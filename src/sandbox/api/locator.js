@@ -167,7 +167,7 @@ define(Locator, 'locator', {
     await untilTruthy(task, () => evaluateOn(task, locator, code, value, true));
   }),
 });
-unsupported(Locator.prototype, 'locator', 'ariaSnapshotJSON drop hideHighlight highlight normalize');
+unsupported(Locator.prototype, 'locator', 'ariaSnapshotJSON hideHighlight highlight normalize');
 
 export class FrameLocator extends ApiObject {
   /** @param {Locator} owner */
@@ -197,7 +197,8 @@ addFinders(FrameLocator);
 
 /** @param {Path} path @param {string} selector @param {{ strict?: boolean }} [options] @returns {Locator} which takes the first match */
 export function looseLocator(path, selector, options) {
-  return extend({ ...path, strict: options?.strict ?? false }, parseSelector(selector), 'locator', [selector]);
+  const strict = options?.strict ?? path.frame._page._context._strict ?? false;
+  return extend({ ...path, strict }, parseSelector(selector), 'locator', [selector]);
 }
 
 /** @type {Record<string, import('./tasks.js').Method>} called on a loose locator */

@@ -1,6 +1,6 @@
 // The globals that a script sees, and the functions through which the child process drives it.
 
-import { Buffer, TextDecoder, TextEncoder, URL, URLSearchParams } from './builtins.js';
+import { Buffer, TextDecoder, TextEncoder, URL, URLSearchParams, structuredClone } from './builtins.js';
 import { browser, devices, pageFrom } from './context.js';
 import { expect } from './expect.js';
 import { readFile, writeFile } from './files.js';
@@ -67,6 +67,8 @@ Object.assign(globalThis, {
     log: printer(false),
     info: printer(false),
     debug: printer(false),
+    dir: (value) => printer(false)(value),
+    table: (value) => printer(false)(value),
     warn: printer(true),
     error: printer(true),
   },
@@ -74,6 +76,8 @@ Object.assign(globalThis, {
   setInterval: (callback, delay, ...values) => startTimer(callback, delay, values, true),
   clearTimeout: stopTimer,
   clearInterval: stopTimer,
+  setImmediate: (callback, ...values) => startTimer(callback, 0, values),
+  structuredClone,
 });
 
 // Opening a page takes longer than many scripts do, so it waits until one is wanted.
@@ -92,8 +96,7 @@ for (const [name, get] of Object.entries(lazyGlobals)) {
 function start() {
   let line;
   while (!line) line = native.receive(3_600_000);
-  const { source, ...given } = JSON.parse(line);
-  Object.assign(settings, given);
+  const { source } = Object.assign(settings, JSON.parse(line));
   try {
     follow(native.run(`(async () => {\n${source.replace(/^#!.*/, '')}\n})()`));
   } catch (error) {

@@ -3,7 +3,7 @@
 import { SOURCE, callSource, inspect } from './inspect.js';
 
 /** Stands for any value that passes its test. */
-class Asymmetric {
+export class Asymmetric {
   /** @param {string} name @param {any[]} values @param {(value: any) => boolean} test */
   constructor(name, values, test) {
     this.name = name;

@@ -1,23 +1,24 @@
-// Requests, responses, routes, and requests that a script makes with the page's cookies.
+// A page's requests, their responses, and routes.
 
 import { Buffer, toBase64 } from './builtins.js';
+import { fetchWith } from './fetch.js';
 import { loadFile } from './files.js';
 import { ask } from './host.js';
-import { SOURCE, callSource } from './inspect.js';
-import { ApiObject, action, define, read, setup, unsupported } from './tasks.js';
-import { resolveUrl, urlMatcher } from './urls.js';
+import { callSource } from './inspect.js';
+import { ApiObject, define, read, setup, unsupported } from './tasks.js';
+import { urlMatcher } from './urls.js';
 
 /** @typedef {{ name: string, value: string }[]} Headers */
 
 /** @param {Headers} headers @returns {Record<string, string>} by lower-case name */
-function headerObject(headers) {
+export function headerObject(headers) {
   const byName = Object.groupBy(headers, ({ name }) => name.toLowerCase());
   const join = ([name, all]) => [name, all.map(({ value }) => value).join(name === 'set-cookie' ? '\n' : ', ')];
   return Object.fromEntries(Object.entries(byName).map(join));
 }
 
 /** @param {Record<string, any>} headers @returns {Headers} */
-function headerList(headers) {
+export function headerList(headers) {
   const given = Object.entries(headers).filter(([, value]) => value !== undefined);
   return given.flatMap(([name, value]) =>
     String(value)
@@ -27,12 +28,12 @@ function headerList(headers) {
 }
 
 /** @param {Record<string, any>} [headers] @returns {Record<string, any>} */
-function lowerCased(headers = {}) {
+export function lowerCased(headers = {}) {
   return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]));
 }
 
 /** @param {any} data @returns {boolean} */
-function isRawBody(data) {
+export function isRawBody(data) {
   return typeof data === 'string' || data instanceof Uint8Array;
 }
 
@@ -126,7 +127,7 @@ export class Request extends Message {
 unsupported(Request.prototype, 'request', 'sizes timing');
 
 /** What a page's responses and a script's own have in common. Each has `_answer` and `body`. */
-class Answer extends Message {
+export class Answer extends Message {
   _headers() {
     return this._answer.headers;
   }
@@ -146,7 +147,7 @@ class Answer extends Message {
     return JSON.parse(await this.text());
   }
 }
-unsupported(Answer.prototype, 'response', 'httpVersion securityDetails serverAddr timing');
+unsupported(Answer.prototype, 'response', 'securityDetails serverAddr timing');
 
 export class Response extends Answer {
   get _answer() {
@@ -164,11 +165,15 @@ export class Response extends Answer {
   frame() {
     return this._request.frame();
   }
+  async httpVersion() {
+    return { h2: 'HTTP/2.0', h3: 'HTTP/3.0' }[this._answer.protocol] ?? this._answer.protocol.toUpperCase();
+  }
   fromServiceWorker() {
     return this._answer.fromServiceWorker;
   }
   async headerValues(name) {
-    return (await this.headerValue(name))?.split('\n') ?? [];
+    const named = (await this._allHeaders()).filter((header) => header.name.toLowerCase() === name.toLowerCase());
+    return named.map(({ value }) => value);
   }
   async finished() {
     return (await this._request._reach('end')) && null;
@@ -176,69 +181,6 @@ export class Response extends Answer {
   async body() {
     return Buffer.from(await ask({ request: [this._request._state.id, 'body'] }), 'base64');
   }
-}
-
-export class APIResponse extends Answer {
-  constructor(answer) {
-    super();
-    this._answer = answer;
-  }
-  _allHeaders() {
-    return this._headers();
-  }
-  headersArray() {
-    return this._headers();
-  }
-  url() {
-    return this._answer.url;
-  }
-  async body() {
-    return Buffer.from(this._answer.body, 'base64');
-  }
-  async dispose() {
-    this._answer.body = '';
-  }
-}
-
-const FETCH_OPTIONS = 'data failOnStatusCode form headers maxRedirects method params timeout';
-
-/** @param {import('./tasks.js').Task} task @param {any} context @param {string | Request} what @param {Fields} options @returns {Promise<APIResponse>} */
-async function fetchWith(task, context, what, { data, form, params, maxRedirects = 20, ...options }) {
-  const original = what instanceof Request ? what : undefined;
-  const url = new URL(resolveUrl(options.url ?? original?.url() ?? what, context._baseUrl));
-  for (const [name, value] of new URLSearchParams(params ?? '')) url.searchParams.append(name, value);
-  const headers = lowerCased(options.headers ?? original?.headers());
-  let body = data ?? original?.postDataBuffer() ?? undefined;
-  if (form) [body, headers['content-type']] = [String(new URLSearchParams(form)), 'application/x-www-form-urlencoded'];
-  if (body !== undefined && !isRawBody(body)) {
-    body = JSON.stringify(body);
-    headers['content-type'] ??= 'application/json';
-  }
-  const method = (options.method ?? original?.method() ?? 'GET').toUpperCase();
-  const fetch = { url: url.href, method, headers: headerList(headers), body: body && toBase64(body), maxRedirects };
-  const response = new APIResponse(await task.ask(context._op({ fetch })));
-  if (options.failOnStatusCode && response.status() >= 400)
-    throw new Error(`${response.status()} ${response.statusText()}`);
-  return response;
-}
-
-export class APIRequestContext extends ApiObject {
-  constructor(context) {
-    super();
-    this._context = context;
-  }
-  get [SOURCE]() {
-    return 'context.request';
-  }
-  storageState(options) {
-    return this._context.storageState(options);
-  }
-}
-unsupported(APIRequestContext.prototype, 'request', 'addCookies clearCookies cookies dispose tracing');
-for (const name of ['fetch', 'get', 'head', 'post', 'put', 'patch', 'delete']) {
-  const run = (task, { _context }, what, options) =>
-    fetchWith(task, _context, what, name === 'fetch' ? options : { ...options, method: name });
-  define(APIRequestContext, 'request', { [name]: (/get|head/.test(name) ? read : action)(1, FETCH_OPTIONS, run) });
 }
 
 export class Route extends ApiObject {
@@ -316,7 +258,7 @@ define(Route, 'route', {
     route._change(options);
     return route._decide(null);
   }),
-  fetch: read(0, `${CHANGES} maxRedirects timeout`, (task, { _request }, { postData, ...options }) =>
+  fetch: read(0, `${CHANGES} maxRedirects maxRetries timeout`, (task, { _request }, { postData, ...options }) =>
     fetchWith(task, _request._page._context, _request, { ...options, data: postData }),
   ),
 });

@@ -3,18 +3,24 @@
 import { changedLines, renderAria } from './aria.js';
 import { BINDING_METHODS } from './bindings.js';
 import { SCREENSHOT_OPTIONS, takeScreenshot } from './elements.js';
-import { Emitter, eventArguments } from './events.js';
+import { Emitter } from './events.js';
 import { Frame, NAVIGATES, addFrameMethods, loadState, navigate } from './frame.js';
+import { routeFromHAR } from './har.js';
+import { settings } from './host.js';
 import { Keyboard, Mouse, Touchscreen } from './input.js';
 import { SOURCE } from './inspect.js';
 import { ROUTING_METHODS, checkHeaders } from './network.js';
 import { OVERLAY_METHODS, despiteOverlays } from './overlays.js';
-import { action, checkType, define, invoke, read, setup, unsupported } from './tasks.js';
+import { routeWebSocket } from './sockets.js';
+import { WebStorage } from './storage.js';
+import { action, checkChoice, checkType, define, read, setup, unsupported } from './tasks.js';
 import { urlMatcher } from './urls.js';
+import { updateWorkers } from './workers.js';
 
 /** What a page and a context have in common. */
 export class Scope extends Emitter {
   _routes = [];
+  _socketRoutes = [];
   _bindings = new Map();
   _closed = false;
 
@@ -34,15 +40,6 @@ export class Scope extends Emitter {
       (navigates ? this._navigationTimeout : undefined) ?? this._defaultTimeout ?? this._context?._timeout(navigates)
     );
   }
-
-  /** @param {string} event @param {Function | Fields} [given] @returns {Promise<any>} */
-  waitForEvent(event, given) {
-    const method = read(1, 'predicate timeout', (task, _subject, _event, { predicate }) => {
-      task.log.push(`waiting for the event "${event}"`);
-      return this._next(task, event, predicate);
-    });
-    return invoke(this, this._context ? 'page' : 'context', 'waitForEvent', method, eventArguments(event, given));
-  }
 }
 
 /** @param {import('./tasks.js').Task} task @param {Scope} scope @param {Fields} emulation */
@@ -54,6 +51,8 @@ export async function emulate(task, scope, emulation) {
 export const SCOPE_METHODS = {
   ...ROUTING_METHODS,
   ...BINDING_METHODS,
+  routeFromHAR,
+  routeWebSocket,
   setExtraHTTPHeaders: setup(1, '', async (task, scope, headers) => {
     scope._headers = checkHeaders(headers);
     // A page sends its context's headers as well as its own.
@@ -63,9 +62,42 @@ export const SCOPE_METHODS = {
   }),
 };
 
+/** The page's events that its context announces too, and under which names. */
+const ON_CONTEXT = { close: 'pageclose', load: 'pageload' };
+for (const name of ['download', 'frameattached', 'framedetached', 'framenavigated']) ON_CONTEXT[name] = name;
+
+/** The methods that look back on events. Sending those has a cost, which only a script that names the method pays. */
+const HISTORIES = { consoleMessages: 'console', pageErrors: 'pageerror', requests: 'request' };
+const MAX_HISTORY = 200;
+
+/** @returns {string[]} the events that this script may look back on */
+export function rememberedEvents() {
+  return Object.keys(HISTORIES).flatMap((method) => (settings.source.includes(`.${method}(`) ? HISTORIES[method] : []));
+}
+
+/** @param {string} event @returns {import('./tasks.js').Method} */
+function lookingBack(event) {
+  return read(0, 'filter', async (task, page, { filter = event === 'request' ? 'all' : 'since-navigation' }) => {
+    checkChoice(filter, 'all|since-navigation', 'filter');
+    if (!rememberedEvents().includes(event)) throw new Error('a call by a computed name is not supported');
+    // Whatever the page has said so far arrives before this answer.
+    await task.ask(page._main._op('title'));
+    return page._history[event]
+      .filter((it) => filter === 'all' || it.document === page._documents)
+      .map((it) => it.value);
+  });
+}
+
 export class Page extends Scope {
   _events = `close console crash dialog domcontentloaded download filechooser frameattached framedetached
-    framenavigated load pageerror popup request requestfailed requestfinished response`;
+    framenavigated load pageerror popup request requestfailed requestfinished response websocket worker`;
+  _api = 'page';
+  _workers = new Map();
+  /** The latest of each event in `HISTORIES`, with the document that it came in. */
+  _history = { console: [], pageerror: [], request: [] };
+  _documents = 0;
+  localStorage = new WebStorage(this, 'localStorage');
+  sessionStorage = new WebStorage(this, 'sessionStorage');
   /** @type {Map<string, Frame>} */
   _frames = new Map();
   _page = this;
@@ -77,7 +109,7 @@ export class Page extends Scope {
   /** @param {import('./context.js').BrowserContext} context @param {number} id */
   constructor(context, id) {
     super();
-    Object.assign(this, { _context: context, _id: id, request: context.request });
+    Object.assign(this, { _context: context, _id: id, request: context.request, clock: context.clock });
   }
 
   /** diffproof swaps this mark for the page's name in a replay. */
@@ -117,14 +149,18 @@ export class Page extends Scope {
   viewportSize() {
     return this._viewport;
   }
+  workers() {
+    return [...this._workers.values()];
+  }
   video() {
     return null;
   }
   getByRef(ref) {
     return this.locator(`aria-ref=${ref}`);
   }
-  ariaSnapshot(options) {
-    return this.locator('body').ariaSnapshot(options);
+  async ariaSnapshot({ mode = 'default', ...options } = {}) {
+    const isForAI = checkChoice(mode, 'ai|default', 'mode') === 'ai';
+    return isForAI ? (await this.snapshotForAI(options)).full : this.locator('body').ariaSnapshot(options);
   }
   async opener() {
     return this._opener?._closed ? null : this._opener;
@@ -137,9 +173,18 @@ export class Page extends Scope {
     return this.frames().find((frame) => (name ? frame._name === name : matches(frame._url))) ?? null;
   }
 
-  /** @param {{ frames: Fields[], viewport: Fields }} state */
-  _update({ frames, viewport }) {
+  /** @param {string} event @param {unknown} value @returns {boolean} */
+  _emit(event, value) {
+    const history = this._history[event];
+    if (history?.push({ value, document: this._documents }) > MAX_HISTORY) history.shift();
+    if (event in ON_CONTEXT) this._context._emit(ON_CONTEXT[event], value);
+    return super._emit(event, value);
+  }
+
+  /** @param {{ frames: Fields[], viewport: Fields, workers: Record<string, string> }} state */
+  _update({ frames, viewport, workers }) {
     this._viewport = viewport;
+    updateWorkers(this, workers);
     for (const frame of this.frames().filter(({ _id }) => !frames.some(({ id }) => id === _id))) {
       frame._detached = true;
       this._frames.delete(frame._id);
@@ -199,6 +244,9 @@ define(Page, 'page', {
   goForward: moving((until) => ({ travel: { by: 1, until } })),
   waitForRequest: waitingFor('request'),
   waitForResponse: waitingFor('response'),
+  ...Object.fromEntries(Object.entries(HISTORIES).map(([method, event]) => [method, lookingBack(event)])),
+  clearConsoleMessages: read(0, '', (_, page) => void (page._history.console = [])),
+  clearPageErrors: read(0, '', (_, page) => void (page._history.pageerror = [])),
   snapshotForAI: read(0, 'depth timeout track', snapshotForAI),
   screenshot: read(0, `${SCREENSHOT_OPTIONS} clip fullPage`, takeScreenshot),
   bringToFront: setup(0, '', async (task, page) => void (await task.ask(page._op('bringToFront')))),
@@ -219,7 +267,5 @@ define(Page, 'page', {
 unsupported(
   Page.prototype,
   'page',
-  `ariaSnapshotJSON cancelPickLocator clearConsoleMessages clearPageErrors
-  clock consoleMessages coverage hideHighlight localStorage pageErrors pause pdf pickLocator requestGC
-  requests routeFromHAR routeWebSocket screencast sessionStorage workers`,
+  'ariaSnapshotJSON cancelPickLocator coverage hideHighlight pause pdf pickLocator requestGC screencast',
 );

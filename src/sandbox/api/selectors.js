@@ -105,11 +105,20 @@ function splitChain(selector) {
 
 /** @param {string} selector @returns {Fields[]} */
 export function parseSelector(selector) {
-  return splitChain(checkType(selector, 'string', 'selector').toWellFormed()).map((piece) => {
-    const [, engine, body] = /^([\w:+*-]+)\s*=([^]*)$/.exec(piece) ?? [];
-    if (engine && !ENGINES[engine]) throw new Error(`The selector engine "${engine}" is not supported`);
-    if (engine) return ENGINES[engine](body);
-    if (/^(["'])[^]*\1$/.test(piece)) return ENGINES.text(piece);
-    return /^(\(*\/\/|\.\.)/.test(piece) ? ENGINES.xpath(piece) : ENGINES.css(piece);
-  });
+  const pieces = splitChain(checkType(selector, 'string', 'selector').toWellFormed());
+  const parts = pieces.map((piece) => parsePiece(piece.replace(CAPTURE, '')));
+  // In `*css=li >> text=Tea`, the starred piece is what is found, and the rest is what it holds.
+  const end = pieces.findIndex((piece) => CAPTURE.test(piece)) + 1;
+  return end ? [...parts.slice(0, end), { kind: 'has', parts: parts.slice(end), not: false }] : parts;
+}
+
+const CAPTURE = /^\*(?=[\w-]+=)/;
+
+/** @param {string} piece @returns {Fields} */
+function parsePiece(piece) {
+  const [, engine, body] = /^([\w:+*-]+)\s*=([^]*)$/.exec(piece) ?? [];
+  if (engine && !ENGINES[engine]) throw new Error(`The selector engine "${engine}" is not supported`);
+  if (engine) return ENGINES[engine](body);
+  if (/^(["'])[^]*\1$/.test(piece)) return ENGINES.text(piece);
+  return /^(\(*\/\/|\.\.)/.test(piece) ? ENGINES.xpath(piece) : ENGINES.css(piece);
 }

@@ -4,6 +4,8 @@ import { ask, freshId, settings, siteIn, sleep, startTimer, stopTimer, tell, tra
 import { SOURCE, callSource, inspect } from './inspect.js';
 
 export const DEFAULT_TIMEOUT = 30_000;
+/** A look that must not wait still gets this long to answer, whatever the timeout. */
+export const ONE_LOOK = 10_000;
 const RETRY_DELAYS = [5, 15, 30, 50, 50, 100];
 
 /** @param {Fields | undefined} options @param {string} known their names @param {string} [api] @returns {Fields} */
@@ -46,6 +48,12 @@ export class Task {
   log = [];
   /** @type {((subject: string) => string) | undefined} gives the replay's source, where the call as written would not do */
   source;
+  /** The time that a question to the browser gets even past the deadline. */
+  grace = 1;
+  /** How often `retry` has failed so far. */
+  tries = 0;
+  /** What a timeout's message says that it waited for. */
+  awaited = '';
 
   /** @param {number} timeout in milliseconds, or 0 for none */
   constructor(timeout) {
@@ -58,8 +66,8 @@ export class Task {
     return Math.max(this.deadline - performance.now(), 0);
   }
 
-  /** @param {Fields} op @param {number} [atLeast] the time it gets even past the deadline @returns {Promise<any>} */
-  ask(op, atLeast = 1) {
+  /** @param {Fields} op @param {number} [atLeast] @returns {Promise<any>} */
+  ask(op, atLeast = this.grace) {
     return ask(op, this.timeout ? Math.max(Math.ceil(this.left()), atLeast) : 0);
   }
 
@@ -78,8 +86,8 @@ export class Task {
 
   /** @param {() => Promise<boolean>} attempt @param {number[]} delays @returns {Promise<boolean>} whether it held in time */
   async retry(attempt, delays = RETRY_DELAYS) {
-    for (let tries = 0; !(await attempt()); tries++) {
-      const delay = delays[Math.min(tries, delays.length - 1)];
+    for (this.tries = 0; !(await attempt()); this.tries++) {
+      const delay = delays[Math.min(this.tries, delays.length - 1)];
       if (!this.left() || (delays !== RETRY_DELAYS && delay > this.left())) return false;
       await sleep(Math.min(delay, this.left()));
     }
@@ -153,7 +161,8 @@ function explainFailure(thrown, api, task, stack) {
   thrown.stack = stack;
   if (thrown.matcherResult) return thrown;
   const log = [...new Set([...(task?.log ?? []), ...(thrown.log ?? [])])];
-  const cause = thrown.name === 'TimeoutError' ? `Timeout ${task.timeout}ms exceeded.` : thrown.message;
+  const during = task?.awaited ? ` while waiting for ${task.awaited}` : '.';
+  const cause = thrown.name === 'TimeoutError' ? `Timeout ${task.timeout}ms exceeded${during}` : thrown.message;
   thrown.message = `${api}: ${cause}${log.length ? `\nCall log:\n${log.map((line) => `  - ${line}\n`).join('')}` : ''}`;
   return thrown;
 }

@@ -200,7 +200,7 @@ export const PAGE_MATCHERS = {
     arity: 1,
     options: '',
     async look(task, page, wanted) {
-      const received = await task.ask(page._main._op('title'), 2000);
+      const received = await task.ask(page._main._op('title'));
       return { holds: textMatcher(wanted, { tidy: true })(received), received };
     },
   },
@@ -209,7 +209,7 @@ export const PAGE_MATCHERS = {
     options: 'ignoreCase',
     async look(task, page, wanted, { ignoreCase }) {
       // Asking the page first proves that it is still there, and brings its URL up to date.
-      await task.ask(page._main._op('title'), 2000);
+      await task.ask(page._main._op('title'));
       const received = page.url();
       if (typeof wanted === 'function')
         return { holds: Boolean(wanted(new URL(ignoreCase ? received.toLowerCase() : received))), received };

@@ -37,8 +37,12 @@ fn browser_of(daemon: u32) -> u32 {
 }
 
 fn kill(pid: u32) {
+    signal(pid, libc::SIGKILL);
+}
+
+fn signal(pid: u32, number: libc::c_int) {
     // SAFETY: `kill` reads no memory, and the process is one that this test started.
-    assert_eq!(unsafe { libc::kill(pid as libc::pid_t, libc::SIGKILL) }, 0);
+    assert_eq!(unsafe { libc::kill(pid as libc::pid_t, number) }, 0);
 }
 
 #[track_caller]
@@ -56,15 +60,17 @@ fn step_names(results: &serde_json::Value) -> Vec<String> {
 fn a_killed_client_ends_its_script_and_its_step_is_kept() {
     let desk = Desk::with(&[("/", "<h1>Home</h1>")]);
     let session = desk.start_session();
-    let mut client = desk.spawn_until_it_prints(
-        &["--session", &session, "--step", "Cut", "--timeout", "600"],
-        "await page.goto('/'); console.log(1); for (;;) {}",
-    );
-    client.kill().unwrap();
-    client.wait().unwrap();
+    for (name, number) in [("Cut", libc::SIGKILL), ("Ctrl-C", libc::SIGINT)] {
+        let mut client = desk.spawn_until_it_prints(
+            &["--session", &session, "--step", name, "--timeout", "600"],
+            "await page.goto('/'); console.log(1); for (;;) {}",
+        );
+        signal(client.id(), number);
+        client.wait().unwrap();
+    }
     desk.step(&session, "Next", OPEN).exits(0);
     let results = desk.end(&session).exits(1).says("interrupted").json();
-    assert_eq!(step_names(&results), ["Cut false", "Next true"]);
+    assert_eq!(step_names(&results), ["Cut false", "Ctrl-C false", "Next true"]);
     assert!(desk.out("steps/01-cut.png").is_file());
 }
 

@@ -18,7 +18,7 @@ fn a_failure_fails_the_script_however_it_is_reached() {
         ("setTimeout(() => expect(1).toBe(2), 50)", "Expected: 2"),
         ("queueMicrotask(() => { throw new Error('small') })", "small"),
         ("expect.soft(1).toBe(2); console.log('went on')", "went on"),
-        ("step('later', async () => expect('a').toBe('b'))", "Received: 'a'"),
+        ("step('later', async () => expect('a').toBe('b'))", "Received: \"a\""),
         ("expect(page.getByText('Gone')).toBeVisible({ timeout: 50 })", "getByText('Gone')"),
         (
             "page.on('load', () => { throw new Error('in a listener') }); await page.goto('/')",
@@ -28,7 +28,12 @@ fn a_failure_fails_the_script_however_it_is_reached() {
             "await page.route('**', () => { throw new Error('in a route') }); await page.goto('/')",
             "in a route",
         ),
-        ("await page.clock.install()", "page.clock is not supported"),
+        ("await page.coverage.startJSCoverage()", "page.coverage is not supported"),
+        ("await expect(page).toHaveScreenshot()", "toHaveScreenshot is not supported"),
+        (
+            "expect.extend({ toBeLate: async () => ({ pass: false, message: () => 'too soon' }) }); expect(1).toBeLate()",
+            "too soon",
+        ),
         ("await page.locator('a').click({ forse: true })", "the option \"forse\" is not supported"),
         ("secrets.MISSPELT", "secrets.MISSPELT is not set"),
     ] {

@@ -7,6 +7,9 @@ use crate::support::{Ran, project};
 
 const OPEN: &str = "await page.goto('/'); await expect(page.getByRole('heading')).toBeVisible()";
 
+const TURNED_AWAY: &str =
+    "await page.goto('/account?redirect=/'); await expect(page.getByRole('heading')).toBeVisible()";
+
 const NOTES: &str = r#"<title>Notes</title><h1>Notes</h1><label>Pin <input type=password id=pin></label>
 <ul><li>Milk <button onclick="confirm('Sure?') && this.parentNode.remove()">Remove</button><li>Eggs <button>Remove</button></ul>
 <a href=/help target=_blank>Help</a> <input type=file aria-label=Attach onchange="fetch('/help', { method: 'POST', body: files[0] })">"#;
@@ -26,6 +29,7 @@ fn a_session_passes_only_if_all_went_well_and_something_was_asserted() {
         (&[OPEN, "await page.goto('/broken')"], &["page-error"]),
         (&["await page.goto('/missing')", OPEN], &["request-failed"]),
         (&[OPEN, "await page.goto('/blank')"], &["blank-page"]),
+        (&[TURNED_AWAY], &["did-not-arrive"]),
     ] {
         let session = desk.start_session();
         for script in steps {
@@ -33,6 +37,17 @@ fn a_session_passes_only_if_all_went_well_and_something_was_asserted() {
         }
         assert_eq!(failure_kinds(&desk.end(&session).exits(1).json()), kinds, "{steps:?}");
         assert_eq!(desk.read_out("report.html").contains("it &lt;b&gt;broke"), kinds == ["script-error"]);
+    }
+}
+
+#[test]
+fn an_entry_may_lead_elsewhere_if_the_session_expects_it_or_gets_there_later() {
+    let desk = Desk::with(&[("/", "<h1>Sign in</h1><a href=/account>Go</a>"), ("/account", "Yours")]);
+    for then in ["await expect(page).toHaveURL('/')", "await page.click('a')"] {
+        let session = desk.start_session();
+        desk.step(&session, "Open", &format!("{TURNED_AWAY}; {then}")).exits(0);
+        desk.end(&session).exits(0);
+        desk.repo.diffproof(["session", "save", &session]).exits(0).says("page.goto(").never_says("entry:");
     }
 }
 
@@ -59,10 +74,9 @@ fn an_edited_results_file_changes_nothing() {
 
 #[test]
 fn no_step_is_lost_to_another_of_the_same_name_or_at_the_same_time() {
-    let desk = Desk::with(&[(
-        "/",
-        "<h1>Home</h1><script>console.log('hello'); fetch('ELSEWHERE/none').catch(() => {})</script>",
-    )]);
+    let home = "<h1>Home</h1><iframe src=ELSEWHERE/inner></iframe><canvas></canvas>
+        <script>console.log('hello'); fetch('ELSEWHERE/none').catch(() => {})</script>";
+    let desk = Desk::with(&[("/", home), ("/inner", "Framed")]);
     let session = desk.start_session();
     let at_once = [OPEN; 3].map(|script| desk.spawn(&["--session", &session, "--step", "Same"], script));
     at_once.into_iter().for_each(|child| drop(finish(child).exits(0)));
@@ -82,13 +96,15 @@ fn no_step_is_lost_to_another_of_the_same_name_or_at_the_same_time() {
             .any(|entry| entry["response"]["content"]["text"].as_str().is_some_and(|it| it.contains("Home")))
     );
     assert!(entries.iter().any(|entry| entry["response"]["_failureText"].is_string()));
-    assert!(unzip(&desk.out("trace.zip")).iter().any(|(name, _)| name == "trace.network"));
+    let trace: std::collections::HashMap<_, _> = unzip(&desk.out("trace.zip")).into_iter().collect();
+    assert!(trace.contains_key("trace.network"));
+    assert!(String::from_utf8_lossy(&trace["trace.trace"]).contains("background-image: url(data:image/png"));
 
     let mut viewer = desk.repo.program("node");
     viewer
         .arg(project("tests/parity/open-trace.mjs"))
         .arg(desk.out("trace.zip"))
-        .args(["toBeVisible", "Home"]);
+        .args(["toBeVisible", "Home > Framed"]);
     Ran::of(viewer.env("DIFFPROOF_BROWSER", super::chromium())).exits(0);
 }
 

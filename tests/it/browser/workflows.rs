@@ -54,6 +54,8 @@ fn the_built_in_checks_catch_a_broken_page() {
         ("<div id=app></div><p hidden>Hi</p>", "", "blank-page"),
         ("Hi<script>setTimeout(() => location.href = '/login', 300)</script>", "", "did-not-arrive"),
         ("Hi", "entry: '/HERE?status=500'", "entry-status"),
+        ("<h1>Shop</h1><vite-error-overlay></vite-error-overlay>", "", "blank-page"),
+        ("<nav>Menu</nav><main><progress></progress></main>", "", "page-error"),
         ("Hi", "status: 404", "entry-status"),
         (
             "<h1>Shop</h1><p id=s>Loading…</p><script>setTimeout(() => s.textContent = 'It went wrong', 3500)</script>",
@@ -67,6 +69,12 @@ fn the_built_in_checks_catch_a_broken_page() {
             "check-failed",
         ),
     ]);
+}
+
+#[test]
+fn a_new_error_is_not_lost_among_many_repeats() {
+    let noisy = "Hi<script>for (let n = 0; n < 250; n++) console.error('old'); missing()</script>";
+    check(&[(noisy, "", &format!("{}page-error", "console-error ".repeat(200)))]);
 }
 
 #[test]
@@ -115,7 +123,11 @@ fn an_error_in_the_evidence_is_in_the_verdict() {
 fn the_built_in_checks_leave_a_healthy_page_alone() {
     check(&[
         ("Hi<img src=ELSEWHERE/none><script src=ELSEWHERE/ad.js></script>", "", ""),
-        ("Hi<script>console.error('Known noise'); console.warn('w'); fetch('/optional/x')</script>", "", ""),
+        (
+            "Hi<script>console.error('%cKnown %s', 'color: red', 'noise'); console.warn('w'); fetch('/optional/x')</script>",
+            "",
+            "",
+        ),
         (
             "Hi<script>const stop = new AbortController(); fetch('/ok?delay=900', stop).catch(() => {}); stop.abort()</script>",
             "",
@@ -138,18 +150,24 @@ fn the_built_in_checks_leave_a_healthy_page_alone() {
             "entry: '/HERE?redirect=/login', checks: [{ url: /login }, { role: { role: heading, name: Sign in } }]",
             "",
         ),
+        ("<main><h1>Upload</h1><progress></progress></main>", "", ""),
         ("<p>Total</p><p>12 kr</p>", "checks: [{ text: Total 12 kr }]", ""),
     ]);
 }
 
 #[test]
 fn a_workflow_starts_from_what_the_one_that_it_needs_left() {
-    let sign_in = "<button onclick=\"localStorage.a = 'L'; sessionStorage.b = 'S'; document.cookie = 'c=C'\">Go</button>";
+    let sign_in = "<input type=password id=p><button onclick=\"localStorage.a = p.value == 'admin' ? 'L' : ''; sessionStorage.b = 'S'; document.cookie = 'c=C'\">Go</button>";
     let order = "<h1 id=h></h1><script>h.textContent = [localStorage.a, sessionStorage.b, document.cookie].join()</script>";
     let desk = Desk::with(&[("/", sign_in), ("/orders/7", order)]);
     desk.repo.write(
         "flows/in.js",
-        "await page.click('button');\nprovide('id', 7);\nawait expect(page).toHaveURL('/');\n",
+        "const admin = page.locator('input'); // It's the only one.
+        await admin.fill('admin');
+        await expect(admin).toHaveValue(/^admin$/);
+        await expect(admin).toHaveValue(`admin`);
+        await page.click('button');
+        provide('id', 7);",
     );
     let map = "workflows:
   - { id: in, entry: /, script: flows/in.js }
@@ -157,7 +175,8 @@ fn a_workflow_starts_from_what_the_one_that_it_needs_left() {
     let results = verify(&desk, map);
     assert_eq!(results["verdict"], "pass", "{results}");
     let replay = desk.out("order/replay.spec.ts");
-    desk.replay(&replay, &[]).exits(0);
+    assert_eq!(desk.read_out("order/replay.spec.ts").matches("secrets.PASSWORD").count(), 3);
+    desk.replay(&replay, &[("PASSWORD", "admin")]).exits(0);
     desk.site.put("/orders/7", &format!("{order}<script>missing()</script>"));
-    desk.replay(&replay, &[]).exits(1).says("missing is not defined");
+    desk.replay(&replay, &[("PASSWORD", "admin")]).exits(1).says("missing is not defined");
 }

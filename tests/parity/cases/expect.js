@@ -6,7 +6,7 @@ await show(`<title> The  shop </title><ul><li class="a b">One <i hidden>x</i><li
 
 const on = (selector, ...calls) =>
   calls.map(([name, ...values]) => () => {
-    const expectation = expect.configure(BRIEFLY)(selector ? page.locator(selector) : page);
+    const expectation = expect.configure(ONE_LOOK)(selector ? page.locator(selector) : page);
     return (name.startsWith('!') ? expectation.not : expectation)[name.replace('!', '')](...values);
   });
 
@@ -72,7 +72,7 @@ await check(
     ['toHaveAttribute', 'no', ''],
     ['!toHaveAttribute', 'no', 'x'],
     ['toHaveAttribute', 'id', 'I', { ignoreCase: true }],
-    ['toHaveAttribute', 'no', BRIEFLY],
+    ['toHaveAttribute', 'no', ONE_LOOK],
     ['toBeInViewport', { ratio: 1 }],
     ['toHaveValues', ['v']],
   ),

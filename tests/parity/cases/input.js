@@ -46,15 +46,19 @@ await check(
     'style=visibility:hidden',
     'style="width:0;padding:0;border:0"',
     'style="position:fixed;left:-999px"',
-    'style="position:relative;animation:m 9s linear infinite"',
-    'onmouseover="c.hidden=false"',
-  ].map((more) =>
-    clicking(
-      `<style>@keyframes m{from{left:0}to{left:900px}}</style><button id=t ${more}>x</button><p id=c hidden style="position:fixed;inset:-20px">`,
-      { timeout: 400 },
-    ),
+  ].map((more) => clicking(`<button id=t ${more}>x</button>`, { timeout: 400 })),
+  events('<button id=t style=position:relative>x</button>', 'click', async (target) => {
+    // An animation stands still until it is ready.
+    await target.evaluate(
+      (it) => it.animate({ left: ['0', '900px'] }, { duration: 9000, delay: -99, iterations: 99 }).ready,
+    );
+    await target.click({ timeout: 400 });
+  }),
+  clicking(
+    `<button id=t style=margin:200px onmouseover="onmouseover = null; c.hidden = false; setTimeout(() => c.remove(), 300)">x</button>
+    <p id=c hidden style="position:fixed;inset:-20px">`,
   ),
-  clicking('<button id=t hidden>x</button>', { force: true, ...BRIEFLY }),
+  clicking('<button id=t hidden>x</button>', { force: true }),
   clicking('<label id=t>x<input disabled></label>', BRIEFLY),
   clicking('<button id=t>x</button><dialog id=d>m</dialog><script>d.showModal()</script>', BRIEFLY),
   events(
@@ -184,15 +188,17 @@ await check(
 );
 
 const BOARD = '<p id=t draggable=true>card</p><p id=z ondragover="return false" style=height:99px>zone</p>';
+const dragEnded = async () => void (await page.waitForFunction(() => window.seen.includes('dragend:t')));
 await check(
   'drag',
-  events(BOARD, 'dragstart drop dragend', () => page.dragAndDrop('#t', '#z')),
+  events(BOARD, 'dragstart drop dragend', () => page.dragAndDrop('#t', '#z').then(dragEnded)),
   events(BOARD, 'dragstart drop dragend', async (target) => {
     await target.hover();
     await page.mouse.down();
     await page.hover('#z');
     await page.keyboard.press('Escape');
     await page.mouse.up();
+    await dragEnded();
   }),
   events('<body style=user-select:none><p id=t>a</p><p id=z>b</p>', 'mousedown mouseup', (target) =>
     target.dragTo(page.locator('#z'), { steps: 3 }),

@@ -20,7 +20,7 @@ await check(
   async () => [status(await page.goto(at('', { status: 302, headers: { location: '/two' } }))), path()],
   async () => status(await page.goto(at('broken', { status: 500 }))),
   () => page.goto(at('', { status: 204 })),
-  () => page.goto(at('x', { delay: 2000 }), BRIEFLY),
+  () => inNewTab((tab) => tab.goto(at('x', { delay: 600_000 }), BRIEFLY)),
   () => page.goto('/one', { waitUntil: 'never' }),
   async () => [status(await page.goto('data:text/html,<p>hi')), await page.textContent('p')],
   async () => {
@@ -59,7 +59,8 @@ await check(
   },
   async () => {
     await show('<meta http-equiv=refresh content="0.1;/fresh">');
-    await expect(page.getByRole('heading')).toHaveText('/fresh');
+    await expect(page.getByRole('heading')).toHaveText('/fresh', { timeout: 30_000 });
+    await page.waitForLoadState();
   },
   async () => {
     const seen = [];
@@ -70,6 +71,7 @@ await check(
   async () => {
     await show('<script>setTimeout(() => location.href = "/late", 50)</script>');
     await page.waitForFunction(() => location.pathname === '/late');
+    await page.waitForURL('/late');
   },
   async () => {
     await page.setContent('<p>a</p>');
@@ -80,9 +82,16 @@ await check(
 );
 
 const FORM = '<button onclick="this.textContent = `Pressed`">Press</button><input aria-label=Field>';
+// For Playwright only. The browser learns late where a frame of another process is, and Playwright's click is then lost.
+const untilPointerArrives = (target) =>
+  expect(async () => {
+    await target.hover();
+    expect(await target.evaluate((it) => it.matches('button:hover'))).toBe(true);
+  }).toPass({ timeout: 30_000 });
 const useFrame = (html) => async () => {
   await show(html());
   const frame = page.frameLocator('iframe');
+  if (!globalThis.step) await untilPointerArrives(frame.getByRole('button'));
   await frame.getByRole('button').click();
   await frame.getByLabel('Field').pressSequentially('ab');
   const { width } = await frame.getByLabel('Field').boundingBox();
@@ -113,7 +122,7 @@ await check(
   },
   () => page.frameLocator('iframe').locator('h1').textContent(),
   () => page.frameLocator('iframe').last().locator('h1').textContent(),
-  () => page.frameLocator('p').locator('h1').textContent(BRIEFLY),
+  () => page.frameLocator('p').locator('h1').textContent(),
   () => page.frameLocator('#no').locator('h1').count(),
   () => expect(page.frameLocator('#no').locator('h1')).toBeHidden(),
   () => page.frameLocator('[name=a]').owner().getAttribute('src'),

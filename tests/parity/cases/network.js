@@ -108,11 +108,11 @@ await check(
     async (route) => route.fulfill({ response: await route.fetch({ url: elsewhere(at('far', { status: 202 })) }) }),
     () => fetched('/x'),
   ),
-  routed(
-    '**/x',
-    () => {},
-    () => page.goto('/x', BRIEFLY),
-  ),
+  () =>
+    inNewTab(async (tab) => {
+      await tab.route('**/x', () => {});
+      await tab.goto('/x', BRIEFLY);
+    }),
   routed(
     '**/w.js',
     (route) =>

@@ -130,5 +130,5 @@ await check(
     'heading',
     '- /children: deep-equal\n- heading',
     '- paragraph: |\n    Some text:\n    here',
-  ].map((template) => () => expect(page.locator('body')).toMatchAriaSnapshot(template, BRIEFLY)),
+  ].map((template) => () => expect(page.locator('body')).toMatchAriaSnapshot(template, ONE_LOOK)),
 );

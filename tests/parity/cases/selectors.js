@@ -116,9 +116,9 @@ await check(
 await check(
   'strict',
   () => items.isVisible(),
-  () => items.click(BRIEFLY),
+  () => items.click(),
   () => items.waitFor(),
-  () => items.waitFor({ state: 'hidden', ...BRIEFLY }),
+  () => items.waitFor({ state: 'hidden' }),
   () => page.isVisible('li'),
   () => page.textContent('li', { strict: true }),
   () => page.$('li', { strict: true }),
@@ -153,7 +153,7 @@ await check(
   async () => {
     const handle = await page.$('#b');
     await handle.evaluate((element) => element.remove());
-    return [await handle.isVisible(), await handle.textContent(), await outcome(() => handle.click(BRIEFLY))];
+    return [await handle.isVisible(), await handle.textContent(), await outcome(() => handle.click())];
   },
 );
 

@@ -1,10 +1,14 @@
 //! `replay.spec.ts`: a workflow or a session as a test for `@playwright/test`.
 
+mod secrets;
+
 use std::fmt::Write;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub(crate) use self::secrets::with_secrets_from_environment;
+use self::secrets::without_secrets;
 use super::checks::{in_order, split_query};
 use crate::config::{Allow, Check, Hosts};
 use crate::evidence::capture::Mask;
@@ -87,7 +91,7 @@ pub(crate) fn spec(title: &str, body: &str, rules: &Rules) -> String {
 }
 
 /// The flow's own source, with the workflows that it needs, its entry and its checks around it.
-pub(super) fn of_workflow(job: &Job) -> String {
+pub(super) fn of_workflow(job: &Job, mask: &Mask) -> String {
     let mut chain: Vec<&Job> = std::iter::successors(Some(job), |job| job.needs.as_deref()).collect();
     chain.reverse();
     let seconds: u64 = chain.iter().map(|job| job.timeout.as_secs().max(30)).sum();
@@ -103,9 +107,7 @@ pub(super) fn of_workflow(job: &Job) -> String {
             indent(&statements_of(job))
         );
     }
-    // A flow that spells out a declared secret gets it from the environment instead.
-    let (body, _) = with_secrets_from_environment(&Mask::new(&job.secrets).mask(&body));
-    spec(&job.title, &body, &Rules { hosts: &job.hosts, allow: &job.allow })
+    spec(&job.title, &without_secrets(&body, mask), &Rules { hosts: &job.hosts, allow: &job.allow })
 }
 
 fn statements_of(job: &Job) -> String {
@@ -189,44 +191,9 @@ fn url_regex(pattern: &str) -> String {
     )
 }
 
-/// Turns each placeholder inside a string literal into a read of `secrets`, and gives the names that it reads.
-pub(crate) fn with_secrets_from_environment(code: &str) -> (String, Vec<String>) {
-    static LITERAL: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"'(?:[^'\\\n]|\\.)*'|"(?:[^"\\\n]|\\.)*""#).expect("a valid pattern"));
-    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\{\{(?:secret:(\w+)|((?:password|cookie|header|field)[\w:.-]*))\}\}")
-            .expect("a valid pattern")
-    });
-    let mut names = Vec::new();
-    let code = LITERAL.replace_all(code, |literal: &regex::Captures| {
-        let mark = &literal[0][..1];
-        let spliced = PLACEHOLDER.replace_all(&literal[0], |found: &regex::Captures| {
-            let made_up = || found[2].to_uppercase().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            names.push(found.get(1).map_or_else(made_up, |declared| declared.as_str().to_owned()));
-            format!("{mark} + secrets.{} + {mark}", names[names.len() - 1])
-        });
-        let (head, tail) = (format!("{mark}{mark} + "), format!(" + {mark}{mark}"));
-        let spliced = spliced.strip_prefix(&head).unwrap_or(&spliced);
-        spliced.strip_suffix(&tail).unwrap_or(spliced).to_owned()
-    });
-    let code = code.into_owned();
-    names.sort();
-    names.dedup();
-    (code, names)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn placeholders_become_reads_of_the_environment() {
-        let (code, names) = with_secrets_from_environment(
-            r#"fill('{{password}}'); go("/a?k={{secret:KEY}}&b"); f('{{name}}')"#,
-        );
-        assert_eq!(code, r#"fill(secrets.PASSWORD); go("/a?k=" + secrets.KEY + "&b"); f('{{name}}')"#);
-        assert_eq!(names, ["KEY", "PASSWORD"]);
-    }
 
     #[test]
     fn route_patterns_become_regular_expressions() {
