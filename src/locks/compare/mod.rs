@@ -6,6 +6,7 @@ mod strength;
 mod subjects;
 mod tests;
 mod tolerance;
+mod values;
 
 pub(super) use likeness::differences;
 pub(super) use subjects::has_other_input;

@@ -6,6 +6,7 @@ mod calls;
 mod control;
 mod expressions;
 mod fold;
+mod runs;
 mod scopes;
 mod statements;
 mod suites;
