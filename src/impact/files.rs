@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::cache::{Cache, Kind};
 use super::source::summary::Summary;
@@ -19,6 +20,7 @@ pub(super) type FileId = usize;
 
 #[derive(Default)]
 struct Readings {
+    language: OnceLock<Language>,
     scan: OnceLock<Scan>,
     summary: OnceLock<Box<Summary>>,
     outline: OnceLock<Box<Outline>>,
@@ -29,6 +31,7 @@ pub(super) struct Files<'a> {
     pub snapshot: &'a Snapshot,
     cache: &'a Cache,
     readings: Vec<Readings>,
+    by_path: FxHashMap<&'a str, FileId>,
     notes: Mutex<BTreeSet<String>>,
     /// The first file that could not be read. It stands as empty until `finish` refuses the result.
     failure: Mutex<Option<Error>>,
@@ -37,7 +40,8 @@ pub(super) struct Files<'a> {
 impl<'a> Files<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, cache: &'a Cache) -> Self {
         let readings = snapshot.files().iter().map(|_| Readings::default()).collect();
-        Self { snapshot, cache, readings, notes: Mutex::default(), failure: Mutex::default() }
+        let by_path = snapshot.files().iter().map(|file| file.path.as_str()).zip(0..).collect();
+        Self { snapshot, cache, readings, by_path, notes: Mutex::default(), failure: Mutex::default() }
     }
 
     pub(super) fn path(&self, file: FileId) -> &'a str {
@@ -45,7 +49,7 @@ impl<'a> Files<'a> {
     }
 
     pub(super) fn find(&self, path: &str) -> Option<FileId> {
-        position(self.snapshot, path)
+        self.by_path.get(path).copied()
     }
 
     pub(super) fn all(&self) -> Range<FileId> {
@@ -59,10 +63,10 @@ impl<'a> Files<'a> {
     }
 
     pub(super) fn language(&self, file: FileId) -> Language {
-        match self.snapshot.files()[file].mode {
+        *self.readings[file].language.get_or_init(|| match self.snapshot.files()[file].mode {
             Mode::File | Mode::Executable => Language::of(self.path(file)),
             Mode::Symlink | Mode::Submodule => Language::Other,
-        }
+        })
     }
 
     pub(super) fn text(&self, file: FileId) -> String {
@@ -168,8 +172,4 @@ impl<'a> Files<'a> {
             T::default()
         })
     }
-}
-
-pub(super) fn position(snapshot: &Snapshot, path: &str) -> Option<FileId> {
-    snapshot.files().binary_search_by(|file| file.path.as_str().cmp(path)).ok()
 }

@@ -40,15 +40,16 @@ pub(super) fn without_extension(path: &str) -> &str {
 
 /// Joins and removes `.` and `..`. A path that climbs out of the repository stops at its root.
 pub(super) fn join(dir: &str, relative: &str) -> String {
-    let mut segments = Vec::new();
+    let mut path = String::with_capacity(dir.len() + 1 + relative.len());
     for segment in dir.split('/').chain(relative.split('/')) {
         match segment {
             "" | "." => {}
-            ".." => drop(segments.pop()),
-            _ => segments.push(segment),
+            ".." => path.truncate(last(&path, b'/').unwrap_or(0)),
+            _ if path.is_empty() => path.push_str(segment),
+            _ => path.extend(["/", segment]),
         }
     }
-    segments.join("/")
+    path
 }
 
 /// What is left of `path` below `dir`.
@@ -65,7 +66,7 @@ pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(super) fn is_relative(specifier: &str) -> bool {
-    matches!(specifier.split('/').next(), Some("." | ".."))
+    matches!(specifier.as_bytes(), [b'.'] | [b'.', b'.'] | [b'.', b'/', ..] | [b'.', b'.', b'/', ..])
 }
 
 /// The package that a bare specifier names: `@scope/name` or `name`.

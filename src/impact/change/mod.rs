@@ -122,7 +122,7 @@ impl<'p> Reader<'p> {
     /// Those who import a file as a string, in which comments and layout count.
     fn shown_as_text(&self, file: FileId) -> Option<Cause> {
         let (head, mut nodes) = (self.head.project, Vec::new());
-        let importers = self.head.index.importers(file).into_iter().map(|importer| importer.file);
+        let importers = self.head.index.importers(file).iter().map(|importer| importer.file);
         for user in
             importers.filter(|&user| head.scan(user).may_mention("raw") && !self.head.is_only_a_test(user))
         {

@@ -77,7 +77,7 @@ impl<'p> Reader<'p> {
         let (project, types) = (self.head.project, self.head.project.types(file));
         let mut users = Vec::new();
         if types.may_export(name) {
-            let importers = self.head.index.importers(file).into_iter();
+            let importers = self.head.index.importers(file).iter();
             let may_take =
                 importers.filter(|user| !user.by_name || project.scan(user.file).may_mention(name));
             users.extend(may_take.map(|user| user.file));

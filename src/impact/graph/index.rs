@@ -32,6 +32,8 @@ pub(crate) struct Index<'p> {
     globs: Vec<(FileId, String)>,
     /// A link gives a file a second name.
     link_stems: Vec<&'p str>,
+    /// By file. A barrel is asked about once for each of its exports.
+    known: Vec<OnceLock<Vec<Importer>>>,
 }
 
 impl<'p> Index<'p> {
@@ -58,6 +60,7 @@ impl<'p> Index<'p> {
             renamed: Group::default(),
             globs: Vec::new(),
             link_stems,
+            known: project.all().map(|_| OnceLock::new()).collect(),
         };
         for file in importing {
             for (specifier, by_name) in project.scan(file).specifiers() {
@@ -80,7 +83,11 @@ impl<'p> Index<'p> {
     }
 
     /// The files that may import `file`, each once.
-    pub(crate) fn importers(&self, file: FileId) -> Vec<Importer> {
+    pub(crate) fn importers(&self, file: FileId) -> &[Importer] {
+        self.known[file].get_or_init(|| self.find_importers(file))
+    }
+
+    fn find_importers(&self, file: FileId) -> Vec<Importer> {
         let path = self.project.path(file);
         // A package's folder stands for its main file.
         let package = paths::stem(self.project.resolver.packages.holding(path));

@@ -13,6 +13,7 @@ pub(super) use self::walk::Walk;
 use super::files::FileId;
 use super::frameworks::{Root, Site};
 use super::project::Project;
+use super::source::Scan;
 use super::source::summary::{ANY, AtLoad, Load, Method, Target};
 use super::{paths, roles};
 
@@ -138,7 +139,7 @@ impl<'p> Graph<'p> {
 
     /// Whether some chain of uses leads from a page or an endpoint to the file.
     pub(super) fn is_loaded(&self, file: FileId) -> bool {
-        let imported_by = |file| self.index.importers(file).into_iter().map(|importer| importer.file);
+        let imported_by = |file| self.index.importers(file).iter().map(|importer| importer.file);
         let reaches_a_root = |users: &dyn Fn(FileId) -> Vec<FileId>| {
             let (mut seen, mut pending) = (FxHashSet::from_iter([file]), vec![file]);
             while let Some(file) = pending.pop_if(|file| !self.is_root(*file)) {
@@ -215,8 +216,9 @@ impl<'p> Graph<'p> {
     ) -> Vec<Node> {
         let first = name.split('.').next().unwrap_or(name);
         let is_unnamed = matches!(first, "default" | ANY);
+        let has_name = Scan::seeking(first);
         let may_take = |importer: &index::Importer| {
-            !importer.by_name || is_unnamed || self.project.scan(importer.file).may_mention(first)
+            !importer.by_name || is_unnamed || has_name(self.project.scan(importer.file))
         };
         let mut users = self.through_imports(file, may_take, |user, import, users| {
             let (summary, links) = (self.project.summary(user), self.project.links(user));
@@ -293,7 +295,7 @@ impl<'p> Graph<'p> {
         visit: impl Fn(FileId, usize, &mut Vec<Node>),
     ) -> Vec<Node> {
         let importers =
-            self.index.importers(file).into_iter().filter(is_worth_parsing).map(|importer| importer.file);
+            self.index.importers(file).iter().copied().filter(is_worth_parsing).map(|importer| importer.file);
         let importers: Vec<FileId> =
             importers.filter(|&user| !self.is_generated(user) && !self.is_only_a_test(user)).collect();
         let users_in = |user: FileId| {

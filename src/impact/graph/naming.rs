@@ -64,9 +64,8 @@ impl Graph<'_> {
         let holds = |user: FileId, symbol: &Symbol, test: &dyn Fn(&str) -> bool| {
             user != file && symbol.literals.iter().any(|literal| counts(literal) && test(&literal.text))
         };
-        let may_name = |scan: &Scan| {
-            scan.may_mention(paths::name(&path)) || (is_served || !is_script) && in_folder(scan)
-        };
+        let has_name = Scan::seeking(paths::name(&path));
+        let may_name = |scan: &Scan| has_name(scan) || (is_served || !is_script) && in_folder(scan);
         let users =
             self.symbols_where(within.clone(), may_name, |user, symbol| holds(user, symbol, &names_it));
         if !users.is_empty() || is_script || stem.starts_with('.') || !self.index.importers(file).is_empty() {

@@ -120,7 +120,7 @@ impl Graph<'_> {
         for importer in self
             .index
             .importers(file)
-            .into_iter()
+            .iter()
             .filter(|importer| depth > 0 && !self.is_only_a_test(importer.file))
         {
             for call in At::search(self.project, importer.file, |value| {

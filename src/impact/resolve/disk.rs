@@ -8,7 +8,7 @@ use oxc_resolver::{FileMetadata, FileSystem, ResolveError};
 use rustc_hash::FxHashMap;
 
 use crate::git::Snapshot;
-use crate::impact::files::{FileId, position};
+use crate::impact::files::FileId;
 use crate::impact::paths;
 
 const MOST_LINKS: usize = 16;
@@ -41,8 +41,12 @@ impl Layout {
 
     pub(super) fn file(&self, path: &str) -> Option<FileId> {
         let real = self.real(path)?;
-        position(&self.snapshot, &real)
+        self.position(&real)
             .or_else(|| path.starts_with("node_modules/").then(|| self.source_of(path)).flatten())
+    }
+
+    fn position(&self, path: &str) -> Option<FileId> {
+        self.snapshot.files().binary_search_by(|file| file.path.as_str().cmp(path)).ok()
     }
 
     /// The source from which a workspace package would build `path`.
@@ -67,7 +71,7 @@ impl Layout {
         let candidates = bases.flat_map(|base| [base.clone(), base + "/index"]);
         candidates
             .flat_map(|base| extensions.iter().map(move |extension| format!("{base}.{extension}")))
-            .find_map(|candidate| position(&self.snapshot, &candidate))
+            .find_map(|candidate| self.position(&candidate))
     }
 
     fn is_folder(&self, path: &str) -> bool {

@@ -118,8 +118,9 @@ impl<'a> Resolver<'a> {
     pub(super) fn module(&self, path: &str) -> Option<FileId> {
         // The common cases, at a fraction of the general one's cost.
         let usual =
-            || ["tsx", "ts"].iter().find_map(|extension| self.files.find(&format!("{path}.{extension}")));
+            || [".tsx", ".ts"].iter().find_map(|extension| self.files.find(&[path, extension].concat()));
         match self.files.find(path).or_else(usual) {
+            Some(file) if !self.layout.has_symlinks => Some(file),
             Some(file) => self.layout.file(self.files.path(file)),
             None => self.ask_oxc("", &format!("./{path}")),
         }
@@ -306,6 +307,9 @@ pub(super) fn stems(path: &str) -> impl Iterator<Item = &str> {
 
 /// A specifier without a bundler's loaders and query.
 pub(super) fn plain(specifier: &str) -> &str {
+    if memchr::memchr2(b'!', b'?', specifier.as_bytes()).is_none() {
+        return specifier;
+    }
     let path = specifier.rsplit('!').next().unwrap_or(specifier);
     path.split('?').next().unwrap_or(path)
 }

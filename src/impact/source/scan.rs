@@ -54,8 +54,18 @@ impl Scan {
 
     /// False only if some word of `text` is certainly not in the file.
     pub(crate) fn may_mention(&self, text: &str) -> bool {
+        self.may_hold(words(text))
+    }
+
+    /// As `may_mention`, for a text that many files are asked about.
+    pub(crate) fn seeking(text: &str) -> impl Fn(&Self) -> bool + use<> {
+        let words: Vec<u64> = words(text).collect();
+        move |scan| scan.may_hold(words.iter().copied())
+    }
+
+    fn may_hold(&self, mut words: impl Iterator<Item = u64>) -> bool {
         let held = |(slot, bit): (usize, u64)| self.words[slot] & bit != 0;
-        !self.words.is_empty() && words(text).all(|word| bits(word, self.words.len()).all(held))
+        !self.words.is_empty() && words.all(|word| bits(word, self.words.len()).all(held))
     }
 
     fn read_string(&mut self, text: &str, quote: usize) {
@@ -155,7 +165,8 @@ pub(super) fn is_word(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || letter == '_' || !letter.is_ascii()
 }
 
-fn words(text: &str) -> impl Iterator<Item = &[u8]> {
+/// The hash of each word.
+fn words(text: &str) -> impl Iterator<Item = u64> {
     const IN_WORD: [bool; 256] = {
         let mut table = [true; 256];
         let mut byte = 0u8;
@@ -165,13 +176,14 @@ fn words(text: &str) -> impl Iterator<Item = &[u8]> {
         }
         table
     };
-    text.as_bytes().split(|&byte| !IN_WORD[usize::from(byte)]).filter(|word| !word.is_empty())
+    text.as_bytes().split(|&byte| !IN_WORD[usize::from(byte)]).filter(|word| !word.is_empty()).map(|word| {
+        let mut hasher = FxHasher::default();
+        hasher.write(word);
+        hasher.finish()
+    })
 }
 
-fn bits(word: &[u8], slots: usize) -> impl Iterator<Item = (usize, u64)> {
-    let mut hasher = FxHasher::default();
-    hasher.write(word);
-    let hash = hasher.finish();
+fn bits(hash: u64, slots: usize) -> impl Iterator<Item = (usize, u64)> {
     let place = move |shift: u32| ((hash >> (shift + 6)) as usize & (slots - 1), 1 << ((hash >> shift) & 63));
     [0, 20, 40].into_iter().map(place)
 }
