@@ -176,7 +176,15 @@ fn widen(file: &mut Changed<'_>, walk: &mut Walk<'_>, reader: &Reader<'_>) {
 }
 
 fn rule(tally: Option<Tally>, file: Changed<'_>, walk: &Walk<'_>, reader: &Reader<'_>) -> FileImpact {
+    let graph = reader.head;
+    let reaches_an_unlisted_page = || {
+        let nodes: Vec<Node> = file.causes.iter().flat_map(|cause| cause.nodes.iter().cloned()).collect();
+        walk.from(&nodes).nodes().filter_map(|(_, node)| node.file()).any(|file| graph.is_unlisted_page(file))
+    };
     let (effect, inert, reason) = match (tally, file.excuse) {
+        _ if graph.sites.iter().any(|site| site.computes_routes) && reaches_an_unlisted_page() => {
+            (Effect::Unknown, false, "it reaches a page whose route is added at run time".to_owned())
+        }
         (Some(Tally { pages, endpoints }), _) => {
             let counts =
                 [(pages, "page"), (endpoints, "endpoint")].into_iter().filter(|&(number, _)| number > 0);

@@ -6,7 +6,7 @@ use super::change::{Cause, Versions};
 use super::findings::Findings;
 use super::frameworks::{Page, Root, Site};
 use super::graph::{Address, Node};
-use super::{Reach, RouteChange};
+use super::{Reach, RouteChange, paths};
 use crate::git::Change;
 
 pub(super) struct Routing<'r> {
@@ -51,9 +51,16 @@ impl Routing<'_> {
                 };
                 let old_page = &old_site.pages[pattern];
                 let (old, new) = (files(old_page), files(page));
+                // What wraps a page has its role from its name: a `template` is no `layout`.
+                let is_kept = |file, now| {
+                    was(now) == Some(file)
+                        && (!page.around.contains(&Root::File(now))
+                            || paths::stem(old_site.project.path(file))
+                                == paths::stem(site.project.path(now)))
+                };
                 let lost = old
                     .iter()
-                    .filter(|&&file| !new.iter().any(|&kept| was(kept) == Some(file)))
+                    .filter(|&&file| !new.iter().any(|&now| is_kept(file, now)))
                     .map(|&file| old_site.project.path(file));
                 let gained = new
                     .iter()

@@ -8,7 +8,9 @@ use super::versions::Pair;
 use super::{Cause, Reader};
 use crate::impact::files::FileId;
 use crate::impact::graph::Node;
+use crate::impact::paths;
 use crate::impact::project::Project;
+use crate::impact::source::Language;
 use crate::impact::source::summary::{AtLoad, Load, Summary, Symbol, TOP_LEVEL, Target};
 
 /// How many modules are searched for side effects before they are assumed.
@@ -29,9 +31,7 @@ impl Reader<'_> {
 
     fn changed_symbols(&self, old: Option<FileId>, new: FileId) -> BTreeSet<usize> {
         let (versions, after) = (self.versions, self.head.project.summary(new));
-        let is_css_module = |path: &str| path.contains(".module.");
-        let Some(old) = old
-            .filter(|&old| is_css_module(versions.base.path(old)) == is_css_module(versions.head.path(new)))
+        let Some(old) = old.filter(|&old| marks(versions.base.path(old)).eq(marks(versions.head.path(new))))
         else {
             return (0..after.symbols.len())
                 .filter(|&at| old.is_some() || !versions.is_same((new, at), false))
@@ -215,9 +215,28 @@ impl Reader<'_> {
                 .collect()
         };
         let is_same = before.iter().map(Loaded::key).eq(after.iter().map(Loaded::key));
-        let differs = !is_same && acting(base, &before, &after) != acting(head, &after, &before);
+        // Between rules of equal weight, the later stylesheet wins.
+        let styles = |project: &Project<'_>, these: &[Loaded], others: &[Loaded]| -> Vec<Identity> {
+            let kept =
+                these.iter().filter(|loaded| others.iter().any(|other| other.identity == loaded.identity));
+            let is_style =
+                |loaded: &&Loaded| loaded.file.is_some_and(|file| project.language(file).is_style());
+            kept.filter(is_style).map(|loaded| loaded.identity.clone()).collect()
+        };
+        let differs = !is_same
+            && (acting(base, &before, &after) != acting(head, &after, &before)
+                || styles(base, &before, &after) != styles(head, &after, &before));
         differs.then(|| Cause::new("(imports)", &loaded(head.summary(new)), vec![Node::Module(new)]))
     }
+}
+
+/// The parts of a file's name that tell a bundler or a framework how to treat it, as in `auth.global.ts`.
+fn marks(path: &str) -> impl Iterator<Item = &str> {
+    let is_mark = |word: &&str| match *word {
+        "module" => Language::of(path).is_style(),
+        word => matches!(word, "client" | "server" | "global" | "worker" | "svelte" | "remote"),
+    };
+    paths::name(paths::without_extension(path)).split('.').skip(1).filter(is_mark)
 }
 
 #[derive(Clone, PartialEq)]

@@ -122,7 +122,9 @@ fn pnpm(text: &str, lock: &mut Lock) {
 fn indented<'t>(lines: impl Iterator<Item = &'t str>, depth: usize, place: &str, lock: &mut Lock) {
     for (header, body) in blocks(lines, depth) {
         let package = lock.entry(name_in(header).to_owned()).or_default();
-        package.copies.insert([place, header, &body.concat()].concat());
+        // A formatter may wrap and requote the YAML.
+        let is_layout = |letter: char| letter.is_whitespace() || matches!(letter, '\'' | '"' | ',');
+        package.copies.insert([place, header, &body.concat()].concat().replace(is_layout, ""));
         let lists = blocks(body.into_iter(), depth + 2)
             .into_iter()
             .filter(|(key, _)| matches!(*key, "dependencies:" | "optionalDependencies:"));

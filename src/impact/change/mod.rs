@@ -143,11 +143,15 @@ impl<'p> Reader<'p> {
         for importer in base.index.importers(old) {
             let Some(user) = head.find(base.project.path(importer.file)) else { continue };
             for (at, import) in head.summary(user).imports.iter().enumerate() {
-                let named_it =
-                    base.project.resolver.resolve(importer.file, &import.specifier).files.contains(&old);
-                let follows = new.is_some_and(|new| head.links(user).imports[at].files.contains(&new))
+                let (was, is) = (
+                    base.project.resolver.resolve(importer.file, &import.specifier),
+                    &head.links(user).imports[at],
+                );
+                // A broken path may still end like the file's new one.
+                let follows = new.is_some_and(|new| is.files.contains(&new))
+                    && (was.guessed || !is.guessed)
                     && !import.specifier.contains('*');
-                if named_it && !follows {
+                if was.files.contains(&old) && !follows {
                     nodes.extend(
                         head.links(user).users_of_import[at]
                             .iter()
@@ -168,6 +172,13 @@ impl<'p> Reader<'p> {
         let after: BTreeSet<Node> =
             new.into_iter().flat_map(|new| self.head.all_implicit_users(new)).collect();
         nodes.extend(before.symmetric_difference(&after).cloned());
+        // Only an automatic import follows a file by itself: a string or a folder's listing does not.
+        let is_code = base.project.language(old).is_script() || base.project.language(old).is_markup();
+        if is_code {
+            nodes.extend(base.users_by_name(old).into_iter().filter_map(at_head));
+        } else {
+            nodes.extend(before);
+        }
         // A glob that now takes the file in.
         for user in new.iter().flat_map(|&new| self.head.index.importers(new)).map(|importer| importer.file) {
             let globs = head.summary(user).imports.iter().enumerate().filter(|(at, import)| {

@@ -69,6 +69,8 @@ pub(crate) struct Site<'p> {
     pub tables: Vec<FileId>,
     /// Files that the framework writes from the routes. They import every page, and mean nothing.
     pub generated: Vec<FileId>,
+    /// Whether code adds routes that cannot be read, as from a menu that a server sends.
+    pub computes_routes: bool,
     /// Whether its code can use another file's exports without importing them.
     pub auto_imports: bool,
     /// Components that templates can use without importing them, with their tags.
@@ -92,6 +94,7 @@ impl<'p> Site<'p> {
             entries: Vec::new(),
             tables: Vec::new(),
             generated: Vec::new(),
+            computes_routes: false,
             auto_imports: false,
             components: Vec::new(),
             feeds: Vec::new(),

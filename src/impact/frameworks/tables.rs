@@ -40,7 +40,12 @@ pub(super) fn read(site: &mut Site<'_>, files: &[FileId], routers: &[&str]) {
         steps: 0,
     };
     for table in tables {
+        let known = reader.routes.len();
         reader.list(table, &Parent::default());
+        let added = &reader.routes[known..];
+        site.computes_routes |= added.iter().any(|route| route.pattern.is_none())
+            || added.is_empty()
+            || is_call_to(table.value, &["addRoute"]);
     }
     // Code may hand a list to the router by ways that cannot be followed, such as `addRoutes` after signing in.
     let is_lost = reader.routes.iter().all(|route| route.pattern.is_none());

@@ -129,6 +129,26 @@ impl<'p> Graph<'p> {
         self.sites.iter().any(|site| site.generated.contains(&file))
     }
 
+    /// A view that no readable route shows, and that only a glob loads: its address is known only at run time.
+    pub(super) fn is_unlisted_page(&self, file: FileId) -> bool {
+        let (project, path) = (self.project, self.project.path(file));
+        let may_add_it = |site: &Site<'_>| {
+            site.computes_routes && site.holds(path) && !site.pages.values().any(|page| page.file == file)
+        };
+        let ways = || {
+            self.index.importers(file).iter().flat_map(move |user| {
+                let imports =
+                    project.summary(user.file).imports.iter().zip(&project.links(user.file).imports);
+                imports.filter(move |(_, resolved)| resolved.files.contains(&file))
+            })
+        };
+        self.sites.iter().any(may_add_it)
+            && matches!(paths::extension(path), "vue" | "tsx" | "jsx")
+            && path.split('/').any(|folder| matches!(folder, "views" | "pages"))
+            && ways().next().is_some()
+            && ways().all(|(import, _)| import.specifier.contains('*'))
+    }
+
     /// A test that nothing but other tests imports.
     pub(super) fn is_only_a_test(&self, file: FileId) -> bool {
         let is_test = |file| roles::is_test_file(self.project.path(file));

@@ -7,7 +7,7 @@ use crate::impact::source::{Language, Scan};
 use crate::impact::{frameworks, paths, roles};
 
 impl Graph<'_> {
-    pub(super) fn users_by_name(&self, file: FileId) -> Vec<Node> {
+    pub(crate) fn users_by_name(&self, file: FileId) -> Vec<Node> {
         let (project, language) = (self.project, self.project.language(file));
         match language {
             // A link to a page does not load it, but a request for it does.

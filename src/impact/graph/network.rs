@@ -45,11 +45,13 @@ impl Graph<'_> {
             [&|| fitting(false), &|| fitting(true), &|| find(&|call| call.is_base_of(&wanted))];
         let mut callers =
             ways.iter().map(|way| way()).find(|callers| !callers.is_empty()).unwrap_or_default();
-        // Other files may complete an exported `/api/notes` to `/api/notes/1`.
+        // Code may complete an `/api/notes` that is not sent as it stands to `/api/notes/1`.
         if wanted.first().is_some_and(|first| is_base(first))
             && wanted.iter().any(|segment| segment.contains(':'))
         {
-            callers.extend(find(&|call| call.is_constant && call.is_base_of(&wanted)));
+            callers.extend(find(&|call| {
+                (call.is_constant || call.usage == Usage::Other) && call.is_base_of(&wanted)
+            }));
         }
         callers
     }

@@ -40,9 +40,10 @@ pub(super) fn markdown(source: &str) -> Summary {
     let blocks = body.lines().filter_map(|line| {
         line.trim_start().strip_prefix("::")?.trim_start_matches(':').split(['{', ' ']).next()
     });
-    symbol
-        .uses
-        .extend(template::read(body).names.into_iter().chain(blocks.map(str::to_owned)).map(Target::Global));
+    let tags = blocks
+        .filter_map(|name| name.split_at_checked(1))
+        .map(|(initial, rest)| initial.to_ascii_uppercase() + rest);
+    symbol.uses.extend(template::read(body).names.into_iter().chain(tags).map(Target::Global));
     with_loads(symbol, markdown_urls(source))
 }
 

@@ -31,6 +31,8 @@ pub(super) fn read(source: &str, line_comments: bool) -> Style {
             }
             if letter == '}' && style.tokens.ends_with(';') {
                 style.tokens.pop();
+            } else if matches!(letter, ';' | '}') {
+                style.respell_values(statement);
             }
             let interpolates = letter == '}'
                 && style.tokens.get(statement.saturating_sub(2)..).is_some_and(|open| open.starts_with("#{"));
@@ -44,6 +46,27 @@ pub(super) fn read(source: &str, line_comments: bool) -> Style {
 }
 
 impl Style {
+    /// Writes the colours and numbers of the declaration that starts at `statement` as formatters do.
+    fn respell_values(&mut self, statement: usize) {
+        // Code can read the text of a variable.
+        let is_plain = |declaration: &&str| {
+            declaration.starts_with(char::is_alphabetic)
+                && declaration.contains(':')
+                && !declaration.contains('"')
+        };
+        let Some(declaration) = self.tokens.get(statement..).filter(is_plain) else { return };
+        let mut respelt = String::new();
+        for word in declaration.split_inclusive([' ', ',', '(', ':', '/']) {
+            match word.as_bytes() {
+                [b'#', ..] => respelt.push_str(&word.to_ascii_lowercase()),
+                [b'.', b'0'..=b'9', ..] => respelt.extend(["0", word]),
+                [b'-', b'.', b'0'..=b'9', ..] => respelt.extend(["-0", &word[1..]]),
+                _ => respelt.push_str(word),
+            }
+        }
+        self.tokens.replace_range(statement.., &respelt);
+    }
+
     /// Takes one token from the start of `source`, and returns the rest.
     fn token<'s>(&mut self, source: &'s str, letter: char, statement: usize) -> &'s str {
         let in_url = self.tokens.ends_with("url(");

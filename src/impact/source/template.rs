@@ -30,9 +30,20 @@ pub(super) fn read_as(source: &str, language: Language) -> Template<'_> {
     let mut template = Template::default();
     let tokens = markup::tokens(source);
     // CSS can make any white space visible, but then the file nearly always says so.
-    let exact = ["<pre", "<textarea", "pre-wrap", "pre-line", "white-space", "whitespace-pre", "v-pre"]
-        .iter()
-        .any(|sign| source.contains(sign))
+    // In YAML, as in Vue's `<i18n>` and `<route>` blocks, indentation has a meaning.
+    let exact = [
+        "=\"yaml\"",
+        "=\"yml\"",
+        "<pre",
+        "<textarea",
+        "pre-wrap",
+        "pre-line",
+        "white-space",
+        "whitespace-pre",
+        "v-pre",
+    ]
+    .iter()
+    .any(|sign| source.contains(sign))
         || tokens.iter().any(|token| matches!(token, Token::Text(text) if text.contains('`')));
     let mut text = String::new();
     let mut braces_deep = 0;
@@ -85,6 +96,32 @@ fn plainly(text: &str, language: Language) -> Cow<'_, str> {
         }
         _ => text.into(),
     }
+}
+
+/// An expression without its layout. None if it may hold a regex, a comment or a template.
+fn compact(code: &str) -> Option<String> {
+    let is_word = |letter: char| super::scan::is_word(letter) || letter == '$';
+    let (mut compact, mut quote, mut gap) = (String::new(), None, false);
+    for letter in code.chars() {
+        match (quote, letter) {
+            (_, '\\') | (None, '/' | '`' | '"') => return None,
+            (Some(open), _) => quote = Some(open).filter(|&open| open != letter),
+            (None, _) if letter.is_ascii_whitespace() => {
+                gap = true;
+                continue;
+            }
+            (None, '\'') => quote = Some(letter),
+            (None, '}' | ')') if compact.ends_with(',') => drop(compact.pop()),
+            (None, _) => {
+                let would_join = is_word(letter) && compact.ends_with(is_word)
+                    || matches!(letter, '+' | '-' | '|' | '&') && compact.ends_with(letter);
+                compact.extend((gap && would_join).then_some(' '));
+            }
+        }
+        gap = false;
+        compact.push(letter);
+    }
+    Some(compact)
 }
 
 /// Whether a tag frames the document, so that no gap between two of them shows.
@@ -155,7 +192,9 @@ impl Template<'_> {
         let (initial, rest) = tag.name.split_at(1);
         self.names.insert(initial.to_ascii_uppercase() + rest);
         for &(key, value) in &tag.attributes {
-            self.tokens.extend(["\0", key, "\0", value]);
+            let is_binding = key.starts_with([':', '[']) || key.starts_with("v-") && !key.starts_with("v-on");
+            let compact = is_binding.then(|| compact(value)).flatten();
+            self.tokens.extend(["\0", key, "\0", compact.as_deref().unwrap_or(value)]);
             let name = key.trim_matches(['[', ']', '(', ')', '*']);
             self.names.extend(name.split(['.', ':', '|']).map(str::to_owned));
             let is_code = key.starts_with([':', '@', '#', '[', '(', '*'])

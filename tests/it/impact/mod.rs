@@ -5,6 +5,7 @@ mod bad_input;
 mod commands;
 mod dependencies;
 mod file_routes;
+mod moves;
 mod network;
 mod no_effect;
 mod parsers;

@@ -116,3 +116,19 @@ fn serverless_functions() {
     app.edit("api/hello.js", "1", "2", "/");
     app.edit("netlify/functions/bye.js", "1", "2", "/bye.html");
 }
+
+#[test]
+fn an_address_that_code_completes_is_a_caller_beside_a_plain_one() {
+    App::next(
+        r#"
+--- app/api/users/[id]/route.ts export const GET = () => Response.json(1);
+--- urls.ts export const URLS = { users: '/api/users' };
+--- app/plain/page.tsx export default () => fetch('/api/users/1');
+--- app/list/page.tsx export default () => fetch('/api/users');
+--- app/table/page.tsx import { URLS } from '@/urls'; export default ({ id }) => fetch(`${URLS.users}/${id}`);
+--- app/nested/page.tsx const API = '/api'; const ALL = `${API}/users`; export default ({ id }) => fetch(`${ALL}/${id}`);
+--- app/client/page.tsx const users = axios.create({ baseURL: '/api/users' }); export default ({ id }) => users.get(`/${id}`);
+--- app/joined/page.tsx export default ({ id }) => fetch(['/api/users', id].join('/'));"#,
+    )
+    .edit("app/api/users/[id]/route.ts", "json(1)", "json(2)", "/client /joined /nested /plain /table");
+}

@@ -380,3 +380,56 @@ fn tests_documents_and_tools_need_no_qa_but_anything_else_is_a_question() {
         assert_eq!(app.plan(&[Write(path, "export default 1")])["files"][0]["effect"], "unknown", "{path}");
     }
 }
+
+#[test]
+fn what_formatters_respell_has_no_effect_and_what_looks_like_it_has() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "nuxt": "3.0.0", "dayjs": "1.0.0" } }
+--- nuxt.config.ts export default defineNuxtConfig({});
+--- vite.config.ts export default defineConfig(() => ({ base: '/', test: { globals: true } }));
+--- pnpm-lock.yaml
+packages:
+  'dayjs@1.0.0':
+    resolution: {integrity: sha512-AAAA}
+--- pages/a.vue
+<template><p :class="{on:x+1,'a b':a- -b}">A</p></template>
+<style scoped>#FFF { color: #ABC; margin: .5em -.5em }</style>
+--- pages/b.vue
+<template><p>B</p></template>
+<i18n lang="yaml">
+en:
+  a:
+  b: B
+</i18n>
+--- pages/c.tsx
+import one from '../one.module.css';
+import two from '../two.module.css';
+import dayjs from 'dayjs';
+class Missing extends Error { name = this.constructor.name }
+export default () => <input className={one.a + two.a} pattern={"\\d+"} title={dayjs(new Missing())} />;
+--- one.module.css .a { color: red }
+--- two.module.css .a { color: blue }"#,
+    );
+    app.edit("pages/a.vue", "{on:x+1,'a b':a- -b}", "{\n  on: x + 1,\n  'a b': a - -b,\n}", "");
+    app.edit("pages/a.vue", "'a b'", "'ab'", "/a");
+    app.edit("pages/a.vue", "a- -b", "a--b", "/a");
+    app.edit("pages/a.vue", "#ABC; margin: .5em -.5em", "#abc; margin: 0.5em -0.5em", "");
+    app.edit("pages/a.vue", "#FFF", "#fff", "/a");
+    app.edit("pages/b.vue", "  b: B", "    b: B", "/b");
+    app.edit("pages/c.tsx", r#"{"\\d+"}"#, r#""\d+""#, "");
+    app.edit("pages/c.tsx", r#"{"\\d+"}"#, r#""\\d+""#, "/c");
+    let (one, two) = ("import one from '../one.module.css';\n", "import two from '../two.module.css';\n");
+    app.edit("pages/c.tsx", &[one, two].concat(), &[two, one].concat(), "/c");
+    let renamed = [("class Missing", "class Absent"), ("new Missing", "new Absent")];
+    app.check(&renamed.map(|(from, to)| super::Edit::Replace("pages/c.tsx", from, to)), "/c");
+    app.edit(
+        "pnpm-lock.yaml",
+        " {integrity: sha512-AAAA}",
+        "\n      {\n        integrity: sha512-AAAA,\n      }",
+        "",
+    );
+    app.edit("pnpm-lock.yaml", "AAAA", "BBBB", "/c");
+    app.edit("vite.config.ts", "globals: true", "globals: false", "");
+    app.edit("vite.config.ts", "base: '/'", "base: '/shop'", "/a /b /c");
+}

@@ -185,3 +185,29 @@ fn tanstack_route_files_with_a_prefix() {
     app.has_pages("/ /task/:id/edit");
     app.edit("src/routes/~task/form.tsx", "'form'", "'fields'", "/task/:id/edit");
 }
+
+#[test]
+fn a_page_that_is_added_at_run_time_is_a_question() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "vue-router": "4.0.0" } }
+--- src/main.ts import router from './router'; createApp().use(router);
+--- src/router.ts
+import { createRouter } from 'vue-router';
+const views = import.meta.glob('./views/**/*.vue');
+const router = createRouter({ routes: [{ path: '/login', component: () => import('./views/login.vue') }] });
+router.beforeEach(async () => { for (const route of await menu(views)) router.addRoute(route) });
+export default router;
+--- src/views/login.vue <template><p>Sign in</p></template>
+--- src/views/roles.vue <script setup>import Grid from '../Grid.vue'</script><template><Grid /></template>
+--- src/Grid.vue <template><p>Rows</p></template>"#,
+    );
+    app.edit("src/views/login.vue", "Sign in", "Log in", "/login");
+    for (path, from, to) in
+        [("src/views/roles.vue", "<Grid />", "<Grid wide />"), ("src/Grid.vue", "Rows", "Roles")]
+    {
+        let plan = app.plan(&[super::Edit::Replace(path, from, to)]);
+        assert_eq!(plan["files"][0]["effect"], "unknown", "{path}");
+        assert_eq!(plan["questions"].as_array().unwrap().len(), 1, "{path}");
+    }
+}

@@ -204,3 +204,21 @@ fn an_angular_template_with_a_substitution() {
     app.edit("src/chip.ts", "Chip", "Tag", "/a");
     app.edit("src/main.ts", "'x'", "'y'", "/a");
 }
+
+#[test]
+fn markdown_calls_a_component_of_nuxt_content() {
+    App::new(
+        r#"
+--- package.json { "dependencies": { "nuxt": "3.0.0" } }
+--- nuxt.config.ts export default defineNuxtConfig({});
+--- pages/a.vue <script setup>const page = await queryCollection('content').first()</script><template>{{ page }}</template>
+--- pages/b.vue <template><Alert /></template>
+--- pages/c.vue <template><p>C</p></template>
+--- components/content/Alert.vue <template><p>Careful</p></template>
+--- content/a.md
+::alert
+Hot
+::"#,
+    )
+    .edit("components/content/Alert.vue", "Careful", "Beware", "/a /b");
+}

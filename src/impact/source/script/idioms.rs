@@ -223,6 +223,27 @@ fn keys(pattern: Node<'_>) -> Option<Vec<&str>> {
     (pattern.kind() == "object_pattern" && plain).then_some(keys)
 }
 
+/// Whether a class is one whose name reaches the user, as an error's does.
+pub(super) fn shows_its_name(class: Node<'_>) -> bool {
+    let parent = class.child("class_heritage").map_or("", Node::text);
+    ["Error", "Exception"].iter().any(|word| parent.contains(word))
+        || ["constructor.name", "new.target.name"].iter().any(|code| class.text().contains(code))
+}
+
+/// The value of `test` in `defineConfig({ test })`, which only Vitest reads.
+pub(super) fn test_settings(property: Node<'_>) -> Option<Node<'_>> {
+    let settings = property.field("value").filter(|_| property.key() == "test")?;
+    let mut holder = property.parent().wrapped().parent();
+    if holder.kind() == "return_statement" {
+        holder = holder.parent().parent();
+    }
+    if holder.is_function() {
+        holder = holder.wrapped().parent();
+    }
+    let call = Some(holder.parent()).filter(|_| holder.kind() == "arguments")?;
+    (call.callee()?.text() == "defineConfig").then_some(settings)
+}
+
 /// The name of the decorator whose options hold this property, as `Component` holds `selector`.
 pub(super) fn decorator_of(property: Node<'_>) -> Option<&str> {
     let call = property.parent().parent().parent();

@@ -10,11 +10,7 @@ pub(super) fn value(node: Node<'_>) -> Option<String> {
     let is_string =
         node.kind() == "string" || node.kind() == "template_string" && !node.has("template_substitution");
     let inner = node.text().get(1..node.text().len().checked_sub(1)?).filter(|_| is_string)?;
-    Some(if node.parent().kind() == "jsx_attribute" {
-        html_escape::decode_html_entities(inner).into_owned()
-    } else {
-        unescape(inner)
-    })
+    Some(if node.parent().kind() == "jsx_attribute" { from_jsx(inner) } else { unescape(inner) })
 }
 
 /// Undoes the escapes that a choice of quotes calls for. The others keep their spelling.
@@ -41,7 +37,12 @@ pub(super) fn jsx_text(raw: &str) -> String {
         if number < last { line.trim_end_matches([' ', '\t']) } else { line }
     });
     let kept: Vec<&str> = lines.filter(|line| !line.is_empty()).collect();
-    html_escape::decode_html_entities(&kept.join(" ")).into_owned()
+    from_jsx(&kept.join(" "))
+}
+
+/// JSX has entities instead of escapes, so its backslash is a string's `\\`.
+fn from_jsx(raw: &str) -> String {
+    html_escape::decode_html_entities(raw).replace('\\', "\\\\")
 }
 
 pub(super) fn is_sum(node: Node<'_>) -> bool {
@@ -122,6 +123,7 @@ pub(super) fn usage(node: Node<'_>) -> Usage {
         "binary_expression" if !is_choice(parent) => Usage::Matched,
         "arguments" => argument_usage(parent.parent(), node),
         "pair" | "jsx_attribute" if matches!(parent.key(), "action" | "formAction") => Usage::Submitted,
+        "pair" if matches!(parent.key(), "baseURL" | "baseUrl" | "prefixUrl") => Usage::Other,
         "pair" if names_an_address(parent.key()) => Usage::Request(method_option(parent.parent())),
         "variable_declarator" | "public_field_definition" | "jsx_attribute"
             if names_an_address(parent.key()) =>

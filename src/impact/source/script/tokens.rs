@@ -241,6 +241,9 @@ impl<'a, 't> Reader<'a, 't> {
         scope::opened_by(node, &mut self.locals);
         self.functions_deep += deferred;
         self.group(kind, |reader| {
+            if kind == "class_declaration" && idioms::shows_its_name(node) {
+                reader.token(node.key());
+            }
             for token in node.tokens().filter(|token| !is_modifier(*token)) {
                 if kind == "for_statement" {
                     reader.token(token.role());
@@ -360,6 +363,14 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn property(&mut self, node: Node<'t>) {
         if idioms::decorator_of(node).is_some_and(|decorator| self.decorator_option(decorator, node)) {
+            return;
+        }
+        if let Some(settings) = idioms::test_settings(node) {
+            // A symbol of their own, which nothing uses.
+            let at = self.summary.symbols.len();
+            self.summary.symbols.push(Symbol { name: "(test settings)".to_owned(), ..Symbol::default() });
+            self.read(at, &[settings]);
+            self.summary.symbols[at].at_load = AtLoad::Nothing;
             return;
         }
         self.group("property", |reader| match (node.field("key"), node.field("value")) {
