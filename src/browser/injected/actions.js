@@ -27,10 +27,12 @@ function nextFrame() {
 async function demandStill(element) {
   const place = () => JSON.stringify(element.getBoundingClientRect());
   await nextFrame();
-  const [before, start] = [place(), performance.now()];
+  const [before, start, drawnAt] = [place(), performance.now(), document.timeline.currentTime];
+  let lateFrames = 0;
   // Two frames can follow each other at once, and then nothing has had time to move.
+  // On a busy machine a frame can also come so late that animations are already at its time.
   do await nextFrame();
-  while (performance.now() - start < 8);
+  while (performance.now() - start < 8 || (document.timeline.currentTime === drawnAt && ++lateFrames < 3));
   if (!element.isConnected) throw new NotYet('element was detached from the DOM');
   if (place() !== before) throw new NotYet('element is not stable');
 }

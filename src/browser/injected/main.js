@@ -76,7 +76,12 @@ const ENTRY_POINTS = {
     passwords: descendants(document, 'input')
       .filter(takesPassword)
       .map((input) => input.value),
-    stored: origin === 'null' ? [] : [...itemsOf('localStorage'), ...itemsOf('sessionStorage')],
+    stored: [
+      ...(origin === 'null' ? [] : [...itemsOf('localStorage'), ...itemsOf('sessionStorage')]),
+      ...descendants(document, 'input')
+        .filter((input) => input.type === 'hidden')
+        .map(({ name, value }) => ({ name, value })),
+    ],
   }),
   watchDrag() {
     let start;
@@ -91,6 +96,8 @@ const ENTRY_POINTS = {
   dragStarted: () => dragStarted?.() ?? false,
   setContent(html) {
     document.open();
+    // That removed the guard, which must come before the new content's listeners.
+    guardPresses();
     document.write(html);
     document.close();
   },

@@ -54,9 +54,13 @@ await check(
     );
     await target.click({ timeout: 400 });
   }),
-  clicking(
-    `<button id=t style=margin:200px onmouseover="onmouseover = null; c.hidden = false; setTimeout(() => c.remove(), 300)">x</button>
+  // Whether the first press meets the cover depends on speed, and a listener on the window may hear one that is swallowed.
+  events(
+    `<body onclick=seen.push(event.target.id)>
+    <button id=t style=margin:200px onmouseover="onmouseover = null; c.hidden = false; setTimeout(() => c.remove(), 300)">x</button>
     <p id=c hidden style="position:fixed;inset:-20px">`,
+    'none',
+    (target) => target.click(),
   ),
   clicking('<button id=t hidden>x</button>', { force: true }),
   clicking('<label id=t>x<input disabled></label>', BRIEFLY),
