@@ -31,14 +31,16 @@ pub(super) struct Exchanges {
 impl Exchanges {
     pub(super) fn teach(&mut self, mask: &mut Mask) {
         for request in &self.unwritten {
-            let answer = self.bodies.get(&request.id).filter(|_| request.is_for_data());
-            let is_complete = request.end.borrow().is_some() && (answer.is_some() || !request.is_for_data());
+            let is_telling = request.is_for_data() || request.resource_type == "document";
+            let answer = self.bodies.get(&request.id).filter(|_| is_telling);
+            let is_complete = request.end.borrow().is_some() && (answer.is_some() || !is_telling);
             if is_complete && !self.taught.insert(request.id) {
                 continue;
             }
             masked_headers(&[request.sent_headers(), request.received_headers()].concat(), mask);
-            let sent = request.body.borrow();
-            let bodies = sent.iter().chain(answer).filter_map(|body| std::str::from_utf8(body).ok());
+            answer.iter().for_each(|body| mask.learn_markup(&String::from_utf8_lossy(body)));
+            let (sent, data) = (request.body.borrow(), answer.filter(|_| request.is_for_data()));
+            let bodies = sent.iter().chain(data).filter_map(|body| std::str::from_utf8(body).ok());
             bodies
                 .chain(request.url.split_once('?').map(|(_, query)| query))
                 .for_each(|text| mask.learn_fields(text));

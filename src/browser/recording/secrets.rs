@@ -15,7 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 #[derive(Deserialize)]
 struct Kept {
     passwords: Vec<String>,
-    /// The items of web storage.
+    /// Hidden fields, and the items of web storage.
     stored: Vec<Header>,
 }
 

@@ -25,6 +25,10 @@ static JSON_STRING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"("(?:[^"\\]|\\.)*")(\s*:)?"#).expect("a valid pattern"));
 static JSON_FIELD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#""([\w-]+)"\s*:\s*("(?:[^"\\]|\\.)*")"#).expect("a valid pattern"));
+static FIELD_TAG: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)<(?:input|meta)\s[^>]*>").expect("a valid pattern"));
+static ATTRIBUTE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"([^\s=]+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)"#).expect("a valid pattern"));
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Mask {
@@ -104,7 +108,24 @@ impl Mask {
         fields.iter().for_each(|(name, value)| self.learn_field(name, value));
     }
 
-    /// Learns from an item of web storage, which may itself hold fields.
+    /// Learns the tokens that HTML holds in hidden fields and `<meta>` tags, whether or not they are ever sent.
+    pub(crate) fn learn_markup(&mut self, html: &str) {
+        for tag in FIELD_TAG.find_iter(html) {
+            let attribute = |wanted: &str| {
+                let found =
+                    ATTRIBUTE.captures_iter(tag.as_str()).find(|it| it[1].eq_ignore_ascii_case(wanted))?;
+                Some(html_escape::decode_html_entities(found[2].trim_matches(['"', '\''])).into_owned())
+            };
+            let is_hidden = attribute("type").is_some_and(|kind| kind.eq_ignore_ascii_case("hidden"));
+            if let Some((name, value)) =
+                attribute("name").zip(attribute(if is_hidden { "value" } else { "content" }))
+            {
+                self.learn_field(&name, &value);
+            }
+        }
+    }
+
+    /// Learns from a hidden field or an item of web storage, which may itself hold fields.
     pub(crate) fn learn_stored(&mut self, name: &str, value: &str) {
         if value.starts_with(['{', '[']) {
             self.learn_fields(value)

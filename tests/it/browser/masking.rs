@@ -18,15 +18,24 @@ const SIGN_IN: &str = r#"<h1>Sign in</h1><input type=password aria-label=Passwor
   o.textContent = ['Done', k.value, document.cookie, access_token].join(' ');
 }</script>"#;
 
+const UNSENT: &str = r#"<meta name="csrf-token" content="meta-Mm85-value"><h1>Form</h1>
+<form><input value='form-Ff96-value' type="hidden" name="csrfmiddlewaretoken"></form>"#;
+
 #[test]
 fn secrets_are_masked_in_every_file_and_in_what_is_printed() {
-    let desk = Desk::with(&[("/", SIGN_IN), ("/in.json", r#"{"access_token":"token-Tt74-value"}"#)]);
+    let desk = Desk::with(&[
+        ("/", SIGN_IN),
+        ("/form", UNSENT),
+        ("/in.json", r#"{"access_token":"token-Tt74-value"}"#),
+    ]);
     desk.repo.write("workflow-map.yaml", "secrets: [SHOP_KEY]");
     let session = desk.start_session();
     let sign_in = format!(
-        "await page.goto('/'); await page.getByLabel('Password').fill('{PASSWORD}'); await page.getByLabel('Key').fill(secrets.SHOP_KEY);
+        "await page.goto('/form'); await expect(page.locator('form')).toBeAttached(); await page.waitForLoadState('networkidle');
+        await page.goto('/'); await page.getByLabel('Password').fill('{PASSWORD}'); await page.getByLabel('Key').fill(secrets.SHOP_KEY);
         await page.click('button'); await expect(page.locator('#o')).toContainText('Done');
         await expect(page.getByLabel('Key')).toHaveCSS('-webkit-text-security', 'disc');
+        expect('{PASSWORD}'.length).toBeGreaterThan(8);
         console.log(String(await page.snapshotForAI()), secrets.SHOP_KEY)"
     );
     let first =
@@ -46,7 +55,7 @@ fn secrets_are_masked_in_every_file_and_in_what_is_printed() {
     }
     let basic = STANDARD.encode(format!("ada:{PASSWORD}"));
     for (name, bytes) in &outputs {
-        for mark in ["-Xk41", "-Jm52", "-Hh63-", "-Tt74-", &basic[8..24]] {
+        for mark in ["-Xk41", "-Jm52", "-Hh63-", "-Tt74-", "-Mm85-", "-Ff96-", &basic[8..24]] {
             assert!(memchr::memmem::find(bytes, mark.as_bytes()).is_none(), "{mark} is in {name}");
         }
     }
