@@ -23,6 +23,7 @@ const API: &[&str] = &[
     include_str!("api/host.js"),
     include_str!("api/inspect.js"),
     include_str!("api/builtins.js"),
+    include_str!("api/locale.js"),
     include_str!("api/tasks.js"),
     include_str!("api/selectors.js"),
     include_str!("api/urls.js"),

@@ -95,7 +95,8 @@ function classMatcher(toTest) {
 
 /** @param {any} task @param {any} locator @param {string} source @returns {Promise<Look>} */
 async function lookAtAria(task, locator, source) {
-  const template = parseTemplate(checkType(source, 'string', 'expected'));
+  if (!checkType(source, 'string', 'expected').trim()) throw new Error('An empty snapshot would match anything');
+  const template = parseTemplate(source);
   const { holds, received } = await lookAtOne(task, locator, 'ariaTree', (tree) =>
     matchesAria(JSON.parse(tree), template),
   );

@@ -35,6 +35,10 @@ fn a_failure_fails_the_script_however_it_is_reached() {
             "too soon",
         ),
         ("await page.locator('a').click({ forse: true })", "the option \"forse\" is not supported"),
+        ("await expect(page.locator('body')).toMatchAriaSnapshot('')", "An empty snapshot"),
+        ("(1.5).toLocaleString('de-DE')", "toLocaleString for \"de-DE\" is not supported"),
+        ("'é'.localeCompare('f')", "not ASCII is not supported"),
+        ("new Date().toLocaleDateString()", "toLocaleDateString is not supported"),
         ("secrets.MISSPELT", "secrets.MISSPELT is not set"),
     ] {
         desk.run(script).exits(1).says(says);
