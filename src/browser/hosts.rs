@@ -71,7 +71,7 @@ fn names(patterns: &[String], url: &Url) -> bool {
 }
 
 /// Whether all of `text` fits `pattern`, in which `*` stands for any text.
-pub(crate) fn wildcard(pattern: &str, text: &str) -> bool {
+fn wildcard(pattern: &str, text: &str) -> bool {
     let Some((head, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, tail) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(head).and_then(|text| text.strip_suffix(tail));

@@ -46,7 +46,7 @@ pub(crate) use evaluate::{Evaluation, Handle};
 pub(crate) use event::{Event, Listener};
 pub(crate) use fault::{CallLog, Fault, FaultKind, Outcome};
 pub(crate) use frame::Frame;
-pub(crate) use hosts::{HostRules, wildcard};
+pub(crate) use hosts::HostRules;
 pub(crate) use http::Fetch;
 pub(crate) use instance::Browser;
 pub(crate) use intercept::{Decision, Paused};

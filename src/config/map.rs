@@ -167,7 +167,7 @@ pub(crate) struct Page {
 pub(crate) struct Allow {
     /// Part of the message.
     pub(crate) console: Option<String>,
-    /// Part of the URL, in which `*` stands for any text.
+    /// A whole path or URL, in which `*` stands for any text, perhaps after a method: `HEAD /`, `/api/*`.
     pub(crate) request: Option<String>,
     pub(crate) reason: Option<String>,
 }

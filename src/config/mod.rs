@@ -1,5 +1,6 @@
 //! The map and the policy, typed and validated.
 
+mod allow;
 mod check;
 mod map;
 mod paths;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Recording;
 use crate::browser::console::Location;
-use crate::browser::{CallLog, Event, FaultKind, Health, LOADING_LIMIT, Outcome, Page, Request, wildcard};
+use crate::browser::{CallLog, Event, FaultKind, Health, LOADING_LIMIT, Outcome, Page, Request};
 use crate::evidence::{Failure, FailureKind, SourceLine};
 use crate::text::shorten;
 
@@ -112,11 +112,10 @@ impl Recording {
         if is_intended || is_the_browsers || (is_document && (findings.entering || is_expected)) {
             return;
         }
-        let mut allowed = self.setup.allow.iter().filter_map(|rule| rule.request.as_ref());
         let is_from_worker = request.is_for_data()
             && request.response.borrow().as_ref().is_some_and(|it| it.from_service_worker);
         let is_excused = !(is_from_worker || page.context.hosts().is_first_party(&request.url))
-            || allowed.any(|part| wildcard(&format!("*{part}*"), &request.url));
+            || self.setup.allow.iter().any(|rule| rule.names_request(&request.method, &request.url));
         // The query often holds a time or an id, which would make the same failure look new on each run.
         let (address, query) = request.url.split_once('?').unwrap_or((&request.url, ""));
         let log = (!query.is_empty()).then(|| format!("?{}", shorten(query, 500))).into_iter().collect();

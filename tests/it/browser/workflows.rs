@@ -22,7 +22,9 @@ fn check(cases: &[(&str, &str, &str)]) {
         ("/ad.js", "throw new Error('ad')"),
     ]);
     ('a'..='l').for_each(|name| desk.site.put(&format!("/{name}/ok.js"), ""));
-    let mut map = "allow: [{ console: Known noise }, { request: /optional/* }]\nworkflows:\n".to_owned();
+    let mut map =
+        "allow: [{ console: Known noise }, { request: /optional/* }, { request: HEAD / }]\nworkflows:\n"
+            .to_owned();
     for (index, (body, keys, _)) in cases.iter().enumerate() {
         desk.site.put(&format!("/{index}"), &format!("<!doctype html>{body}"));
         let keys = if keys.contains("entry") {
@@ -50,6 +52,11 @@ fn the_built_in_checks_catch_a_broken_page() {
         ("Hi<script>console.error('bad'); console.error('bad')</script>", "", "console-error console-error"),
         ("Hi<script>setTimeout(() => Promise.reject(new Error('late')), 700)</script>", "", "page-error"),
         ("Hi<script>fetch('/ok?delay=600&status=500')</script>", "", "request-failed"),
+        (
+            "Hi<script>fetch('/'); fetch('/orders', { method: 'HEAD' })</script>",
+            "",
+            "request-failed request-failed",
+        ),
         ("<div style=width:2000px>Wide</div>", "", "overflow"),
         ("<div id=app></div><p hidden>Hi</p>", "", "blank-page"),
         ("Hi<script>setTimeout(() => location.href = '/login', 300)</script>", "", "did-not-arrive"),
@@ -124,7 +131,7 @@ fn the_built_in_checks_leave_a_healthy_page_alone() {
     check(&[
         ("Hi<img src=ELSEWHERE/none><script src=ELSEWHERE/ad.js></script>", "", ""),
         (
-            "Hi<script>console.error('%cKnown %s', 'color: red', 'noise'); console.warn('w'); fetch('/optional/x')</script>",
+            "Hi<script>console.error('%cKnown %s', 'color: red', 'noise'); console.warn('w'); fetch('/optional/x'); fetch('/?a', { method: 'HEAD' })</script>",
             "",
             "",
         ),

@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-pub(crate) use self::secrets::with_secrets_from_environment;
 use self::secrets::without_secrets;
+pub(crate) use self::secrets::{mask_literals, with_secrets_from_environment};
 use super::checks::{in_order, split_query};
 use crate::config::{Allow, Check, Hosts};
 use crate::evidence::capture::Mask;
@@ -53,15 +53,17 @@ pub(crate) fn spec(title: &str, body: &str, rules: &Rules) -> String {
     let wild = |text: &String| escape(text).replace(r"\*", ".*");
     let hosts: Vec<String> =
         rules.hosts.first_party.iter().map(|host| format!("/^{}$/i", wild(host))).collect();
-    let allowed = rules.allow.iter().flat_map(|rule| {
-        rule.console.as_deref().map(escape).into_iter().chain(rule.request.as_ref().map(wild))
-    });
-    let allowed: Vec<String> = allowed.map(|source| format!("/{source}/")).collect();
+    let messages = rules.allow.iter().filter_map(|rule| rule.console.as_deref().map(quote));
+    let requests = rules.allow.iter().filter_map(Allow::request_pattern);
     let mut statements = format!(
-        "const problems = watchForProblems(context, baseURL, {{ hosts: [{}], allowed: [{}] }});\n",
+        "const problems = watchForProblems(context, baseURL, {{ hosts: [{}], messages: [{}], requests: [{}] }});\n",
         hosts.join(", "),
-        allowed.join(", ")
+        messages.collect::<Vec<_>>().join(", "),
+        requests.map(|source| format!("new RegExp({})", quote(&source))).collect::<Vec<_>>().join(", ")
     );
+    if body.contains("snapshotForAI") {
+        statements += "Object.getPrototypeOf(page).snapshotForAI ??= async function () {\n  return { full: await this.locator('body').ariaSnapshot() };\n};\n";
+    }
     if body.contains("browser.") {
         statements += "const browser = namedPages(context);\n";
     }

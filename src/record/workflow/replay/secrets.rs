@@ -15,19 +15,30 @@ static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A flow's source without the passwords and declared secrets that it spells out.
-/// Names in the code stay, since a password may be a word such as `admin`.
 pub(super) fn without_secrets(code: &str, mask: &Mask) -> String {
+    let hide = |text: &str| {
+        let masked = mask.mask(text);
+        let is_given = masked.contains("{{password") || masked.contains("{{secret:");
+        if is_given { masked.into_owned() } else { text.to_owned() }
+    };
+    with_secrets_from_environment(&mask_literals(code, hide)).0
+}
+
+/// Puts the text of each literal and comment through `hide`.
+/// Names in the code stay, since a password may be a word such as `admin`.
+pub(crate) fn mask_literals(code: &str, hide: impl Fn(&str) -> String) -> String {
     let masked = LITERAL.replace_all(code, |literal: &Captures| {
-        let masked = mask.mask(&literal[0]);
-        if !masked.contains("{{password") && !masked.contains("{{secret:") {
-            return literal[0].to_owned();
+        let whole = &literal[0];
+        match literal.name("source").map(|source| (source.as_str(), hide(source.as_str()))) {
+            Some((source, masked)) if source == masked => whole.to_owned(),
+            Some((_, masked)) => {
+                format!("{}new RegExp({}, '{}')", &literal["before"], quote(&masked), &literal["flags"])
+            }
+            None if whole.starts_with('/') => hide(whole),
+            None => format!("{0}{1}{0}", &whole[..1], hide(&whole[1..whole.len() - 1])),
         }
-        literal.name("source").map_or(masked.into_owned(), |source| {
-            let source = quote(&mask.mask(source.as_str()));
-            format!("{}new RegExp({source}, '{}')", &literal["before"], &literal["flags"])
-        })
     });
-    with_secrets_from_environment(&masked).0
+    masked.into_owned()
 }
 
 /// Turns each placeholder inside a string or a template into a read of `secrets`, and gives the names that it reads.
