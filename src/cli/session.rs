@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::run::{Target, describe};
 use super::{Exit, Output};
-use crate::daemon::{self, Client, Journal, Request, State};
+use crate::daemon::{self, Client, FlowPatch, Journal, Request, State};
 use crate::error::{Error, Result};
 use crate::evidence::{REPORT_FILE, Results, Verdict};
 use crate::home::Home;
@@ -70,8 +70,11 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
                 return Err(Error::usage("the session has not ended")
                     .hint(format!("diffproof session end {session}")));
             }
-            let patch = daemon::flow_patch(&journal, &std::env::current_dir()?, id.as_deref())?;
-            output.report(&json!({ "version": 1, "patch": patch }), || patch.clone())?;
+            let FlowPatch { patch, warnings } =
+                daemon::flow_patch(&journal, &std::env::current_dir()?, id.as_deref())?;
+            warn(&warnings, output);
+            output
+                .report(&json!({ "version": 1, "patch": patch, "warnings": warnings }), || patch.clone())?;
         }
         Action::End { id, out, stop_daemon } => {
             let client = Client::new(&home)?;
@@ -84,11 +87,18 @@ pub(super) fn run(args: Args, output: Output) -> Result<Exit> {
             if stop_daemon {
                 client.stop()?;
             }
+            warn(&journal.gaps(), output);
             output.report(&results, || summary(&results))?;
             return Ok(if results.verdict == Verdict::Pass { Exit::Passed } else { Exit::Failed });
         }
     }
     Ok(Exit::Passed)
+}
+
+fn warn(warnings: &[String], output: Output) {
+    for warning in warnings {
+        output.progress(&format!("{}: {}", paint(BOLD, "warning"), printable(warning)));
+    }
 }
 
 fn start(home: &Home, name: &str, video: bool, target: &Target, output: Output) -> Result<()> {

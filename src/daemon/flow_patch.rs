@@ -2,18 +2,25 @@
 
 use std::path::Path;
 
+use regex::Regex;
 use similar::TextDiff;
 
 use super::Journal;
 use super::client::map_root;
-use super::export::Writer;
+use super::writer::Writer;
 use crate::browser::recording::slug;
 use crate::config::{MAP_FILE, Map};
 use crate::error::{Error, Result};
 use crate::text;
 
+pub(crate) struct FlowPatch {
+    pub(crate) patch: String,
+    /// What whoever applies it must know.
+    pub(crate) warnings: Vec<String>,
+}
+
 /// `dir` is in the repository that the patch is for. `id` names the workflow and its script.
-pub(crate) fn flow_patch(journal: &Journal, dir: &Path, id: Option<&str>) -> Result<String> {
+pub(crate) fn flow_patch(journal: &Journal, dir: &Path, id: Option<&str>) -> Result<FlowPatch> {
     let root = map_root(dir).unwrap_or(dir);
     let id = slug(id.unwrap_or(&journal.name));
     let path = format!("flows/{id}.js");
@@ -37,25 +44,29 @@ pub(crate) fn flow_patch(journal: &Journal, dir: &Path, id: Option<&str>) -> Res
     // The bytes stay as they are, a byte-order mark included, or git would not find the lines.
     let old = old.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
     let mut new = add_item(old.as_deref().unwrap_or_default(), "workflows", &fields);
+    let mut warnings = journal.gaps();
     for secret in secrets.into_iter().filter(|secret| !map.secrets.contains(secret)) {
+        warnings.push(format!(
+            "the flow reads the secret {secret}: set it in the environment of `diffproof verify`"
+        ));
         new = add_item(&new, "secrets", &[secret]);
     }
     Map::parse(new.trim_start_matches('\u{feff}'))
         .map_err(|error| error.note("the patch would leave the map like that"))?;
-    Ok(file_patch(&path, None, &script) + &file_patch(MAP_FILE, old.as_deref(), &new))
+    let patch = file_patch(&path, None, &script) + &file_patch(MAP_FILE, old.as_deref(), &new);
+    Ok(FlowPatch { patch, warnings })
 }
 
 /// A workflow's entry is loaded before its script, so a `goto` that comes first moves there.
 fn take_entry(script: &str) -> (Option<String>, String) {
     let mut lines: Vec<&str> = script.trim_start().lines().collect();
-    let first = lines.iter().position(|line| line.starts_with("  await ")).unwrap_or_default();
-    let entry = lines.get(first).and_then(|line| line.strip_prefix("  await page.goto('")?.split_once('\''));
-    let entry = entry
-        .filter(|(path, rest)| path.starts_with('/') && rest.starts_with([')', ',']))
-        .map(|(path, _)| path.to_owned());
+    let first = lines.iter().position(|line| line.starts_with("await step(")).map_or(0, |step| step + 1);
+    // In a step that is copied as it was written, the line may hold more.
+    let goto =
+        Regex::new(r"^  await page\.goto\('(/[^'\\]*)'(, \{[^{}();]*\})?\);?$").expect("a valid pattern");
+    let entry = lines.get(first).and_then(|line| Some(goto.captures(line)?[1].to_owned()));
     if entry.is_some() {
-        let leaves_step_empty =
-            lines.get(first + 1) == Some(&"});") && lines[first - 1].starts_with("await step(");
+        let leaves_step_empty = lines.get(first + 1) == Some(&"});");
         lines.drain(if leaves_step_empty { first - 1..first + 2 } else { first..first + 1 });
     }
     (entry, format!("{}\n", lines.join("\n").trim()))

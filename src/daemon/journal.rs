@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::evidence::{Attempt, Failure, FailureKind, Step};
 use crate::home::Home;
 use crate::process;
-use crate::sandbox::{AppAccess, Line};
+use crate::sandbox::{AppAccess, Line, Verbatim};
 
 const FILE: &str = "journal.json";
 
@@ -29,6 +29,9 @@ pub(crate) enum State {
 pub(super) struct ScriptedStep {
     pub(super) name: String,
     pub(super) lines: Vec<Line>,
+    /// Takes the place of lines that have gaps.
+    #[serde(default)]
+    pub(super) verbatim: Option<Verbatim>,
 }
 
 #[derive(Serialize, Deserialize)]

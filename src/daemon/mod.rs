@@ -11,10 +11,11 @@ mod journal;
 mod protocol;
 mod server;
 mod session;
+mod writer;
 
 pub(crate) use client::{Client, access_from_map};
 pub(crate) use export::conclude;
-pub(crate) use flow_patch::flow_patch;
+pub(crate) use flow_patch::{FlowPatch, flow_patch};
 pub(crate) use journal::{Journal, State};
 pub(crate) use protocol::{BrowserChoice, Request, RunReport, RunRequest};
 pub(crate) use server::serve;

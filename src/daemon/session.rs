@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::evidence::capture::{Mask, Spool};
 use crate::evidence::{Failure, FailureKind};
 use crate::record::workflow::arrives;
+use crate::record::workflow::replay::mask_literals;
 use crate::sandbox::{AppAccess, Sandbox, Scratch, Source, Stage};
 
 pub(super) struct Session {
@@ -85,7 +86,11 @@ impl Session {
         let flushed = recording.flush().await;
 
         self.journal.running = None;
-        self.journal.script.push(ScriptedStep { name: name.to_owned(), lines: ran.lines });
+        self.journal.script.push(ScriptedStep {
+            name: name.to_owned(),
+            lines: ran.lines,
+            verbatim: ran.verbatim,
+        });
         self.save()?;
         flushed?;
         let attempt = &self.journal.attempt;
@@ -111,7 +116,12 @@ impl Session {
         let mask = self.recording.mask.borrow();
         self.journal.attempt = self.recording.attempt();
         self.journal.base_url.clone_from(&self.stage.base_url.borrow());
-        for ScriptedStep { name, lines } in &mut self.journal.script {
+        for ScriptedStep { name, lines, verbatim } in &mut self.journal.script {
+            if let Some(script) = verbatim {
+                script.source = mask_literals(&script.source, |text| mask.mask_typed(text).into_owned());
+            }
+            // A secret outside a literal can be neither kept nor replaced.
+            verbatim.take_if(|script| mask.mask(&script.source) != script.source);
             for text in lines.iter_mut().filter_map(|line| line.source_mut()).chain([name]) {
                 *text = mask.mask(text).into_owned();
             }

@@ -11,6 +11,7 @@ mod run;
 mod scratch;
 mod stage;
 mod transcript;
+mod verbatim;
 mod wire;
 
 pub(crate) use child::serve;
@@ -19,3 +20,4 @@ pub(crate) use run::Source;
 pub(crate) use scratch::Scratch;
 pub(crate) use stage::{AppAccess, DefaultPage, Stage};
 pub(crate) use transcript::{Line, PAGE_MARK};
+pub(crate) use verbatim::Verbatim;

@@ -72,11 +72,17 @@ impl Run {
     async fn on_host(self: &Rc<Self>, op: HostOp) -> Answer {
         let stage = &self.stage;
         match op {
-            HostOp::DefaultPage => answer(self.hold_page(&self.off_the_clock(self.default_page()).await?)),
+            HostOp::DefaultPage => {
+                let page = self.off_the_clock(self.default_page()).await?;
+                self.transcript.borrow_mut().verbatim.default_page = Some(page.id);
+                answer(self.hold_page(&page))
+            }
             HostOp::NewPage => answer(self.hold_page(&self.own_page().await?)),
             HostOp::NewContext(emulation) => answer(self.own_context(*emulation).await?.id),
             HostOp::GetPage(name) => {
-                answer(self.hold_page(&self.off_the_clock(stage.get_page(&name)).await?))
+                let page = self.off_the_clock(stage.get_page(&name)).await?;
+                self.transcript.borrow_mut().verbatim.named_pages.insert(name, page.id);
+                answer(self.hold_page(&page))
             }
             HostOp::ClosePage(name) => answer(stage.close_named_page(&name).await?),
             HostOp::ListPages => answer(stage.list_pages().await?),

@@ -17,7 +17,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::process::MAX_MESSAGE_BYTES;
 use super::transcript::Transcript;
 use super::wire::{Message, Site};
-use super::{Line, Sandbox, Stage};
+use super::{Line, Sandbox, Stage, Verbatim};
 use crate::browser::recording::{Call, CallKind, Printer};
 use crate::browser::{
     CallLog, Context, Fault, FaultKind, Handle, Page, Paused, Request, without_lone_surrogates,
@@ -42,6 +42,7 @@ pub(crate) struct Ran {
     pub(crate) assertions: usize,
     pub(crate) provided: BTreeMap<String, String>,
     pub(crate) lines: Vec<Line>,
+    pub(crate) verbatim: Option<Verbatim>,
     /// It called the API after its last step, or without any.
     pub(crate) acted_outside_steps: bool,
 }
@@ -112,7 +113,7 @@ impl Stage {
             failure = stop => Some(failure),
             failure = run.converse(sandbox, source, &print) => failure,
         };
-        run.finish(cut_short).await
+        run.finish(source, cut_short).await
     }
 }
 
@@ -215,6 +216,7 @@ impl Run {
                 self.printed.set(self.printed.get() + text.len() + 16);
                 print(is_error, &self.stage.mask.borrow().mask(&text));
             }
+            Message::Ref { name, locator } => self.transcript.borrow_mut().ref_used(name, locator),
             Message::Provide { name, value } => drop(self.ran.borrow_mut().provided.insert(name, value)),
             Message::Fail { kind, message, log, site } => {
                 let message = crate::text::shorten(&message, 10_000);
@@ -253,7 +255,7 @@ impl Run {
         }
     }
 
-    async fn finish(self: Rc<Self>, cut_short: Option<Failure>) -> Ran {
+    async fn finish(self: Rc<Self>, source: &Source<'_>, cut_short: Option<Failure>) -> Ran {
         let open_calls = self.open_calls.take();
         let was_cut_short = cut_short.is_some();
         if let Some(mut failure) = cut_short {
@@ -272,7 +274,10 @@ impl Run {
         let mut ran = self.ran.take();
         ran.failures.iter_mut().for_each(|failure| self.stage.mask.borrow().hide_in_failure(failure));
         self.stage.leftovers.borrow_mut().push(held);
-        Ran { lines: self.transcript.take().into_lines(), ..ran }
+        if self.stage.transcribes {
+            (ran.lines, ran.verbatim) = self.transcript.take().finish(source.text, ran.failures.is_empty());
+        }
+        ran
     }
 }
 

@@ -1,6 +1,10 @@
 //! The calls that a script made, as source that would make them again.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
+
+use super::verbatim::{Verbatim, without_refs};
 
 /// In a line's source, a page is its id between two of these.
 pub(crate) const PAGE_MARK: char = '\u{1}';
@@ -8,7 +12,7 @@ pub(crate) const PAGE_MARK: char = '\u{1}';
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Line {
-    /// An expression to await, or a comment.
+    /// An expression to await, or a comment in place of what could not be rebuilt.
     Call(String),
     /// A statement that must come before the action that follows it.
     Prepare(String),
@@ -23,6 +27,12 @@ pub(crate) enum Line {
 }
 
 impl Line {
+    /// What could not be rebuilt here.
+    pub(crate) fn gap(&self) -> Option<&str> {
+        let comment = self.source()?.strip_prefix("// ")?;
+        Some(comment.trim_start_matches("not kept: "))
+    }
+
     pub(crate) fn source(&self) -> Option<&str> {
         if let Self::Call(source) | Self::Prepare(source) = self { Some(source) } else { None }
     }
@@ -37,6 +47,8 @@ impl Line {
 pub(super) struct Transcript {
     places: Vec<Place>,
     last_action: usize,
+    refs: HashMap<String, Vec<String>>,
+    pub(super) verbatim: Verbatim,
 }
 
 #[derive(Default)]
@@ -76,8 +88,21 @@ impl Transcript {
         }
     }
 
-    pub(super) fn into_lines(self) -> Vec<Line> {
+    pub(super) fn ref_used(&mut self, name: String, locator: String) {
+        self.refs.entry(name).or_default().push(locator);
+    }
+
+    /// The lines, and the script itself if they leave out something that it checked.
+    pub(super) fn finish(self, source: &str, passed: bool) -> (Vec<Line>, Option<Verbatim>) {
         let lines = |place: Place| Some(place.before.into_iter().chain([place.call?]).chain(place.after));
-        self.places.into_iter().filter_map(lines).flatten().collect()
+        let mut lines: Vec<Line> = self.places.into_iter().filter_map(lines).flatten().collect();
+        let throws = source.split(|c: char| !c.is_alphanumeric()).any(|word| word == "throw");
+        if !passed || throws {
+            let what = if passed { "a check with `throw`" } else { "what failed, and all after it" };
+            lines.push(Line::Call(format!("// not kept: {what}")));
+        }
+        let is_needed = passed && lines.iter().any(|line| line.gap().is_some());
+        let source = is_needed.then(|| without_refs(&crate::text::with_lf(source), &self.refs)).flatten();
+        (lines, source.map(|source| Verbatim { source, ..self.verbatim }))
     }
 }

@@ -42,6 +42,11 @@ pub(super) enum Message {
         is_error: bool,
         text: String,
     },
+    /// What a ref stood for when it was used.
+    Ref {
+        name: String,
+        locator: String,
+    },
     Provide {
         name: String,
         value: String,

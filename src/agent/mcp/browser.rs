@@ -201,11 +201,13 @@ fn start(call: &Call) -> Result<Answer> {
 
 fn end(call: &Call) -> Result<Answer> {
     Client::new(&Home::locate()?)?.ask_if_running(&Request::CloseSession(call.journal()?.id))?;
-    let results = daemon::conclude(&mut call.journal()?, call.path("out").as_deref())?;
+    let mut journal = call.journal()?;
+    let results = daemon::conclude(&mut journal, call.path("out").as_deref())?;
     let mut answer = answer_with(
         &results,
         results.workflows.iter().map(|workflow| describe("error", &workflow.attempt.failures)).collect(),
     )?;
+    answer.text.extend(journal.gaps().iter().flat_map(|gap| ["warning: ", gap, "\n"]));
     answer.text += &answer.summary;
     answer
         .text
@@ -233,6 +235,12 @@ fn save(call: &Call) -> Result<Answer> {
     if journal.state != State::Closed {
         return Err(Error::usage("the session has not ended").hint("call `session_end` first"));
     }
-    let patch = daemon::flow_patch(&journal, &call.dir, call.text("id"))?;
-    Ok(ok(format!("a patch from {}", journal.id), patch.clone(), json!({ "version": 1, "patch": patch })))
+    let daemon::FlowPatch { patch, warnings } = daemon::flow_patch(&journal, &call.dir, call.text("id"))?;
+    // `git apply` passes over what comes before a patch.
+    let text = warnings.iter().flat_map(|it| ["warning: ", it, "\n"]).collect::<String>() + &patch;
+    Ok(ok(
+        format!("a patch from {}", journal.id),
+        text,
+        json!({ "version": 1, "patch": patch, "warnings": warnings }),
+    ))
 }

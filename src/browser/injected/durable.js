@@ -48,6 +48,8 @@ function candidatesFor(element) {
     add(`locator('#${element.id}')`, { kind: 'css', css: `#${element.id}` });
   }
   byText('getByText', text, { kind: 'text' });
+  const tag = element.localName;
+  if (['iframe', 'frame', 'canvas', 'video'].includes(tag)) add(`locator('${tag}')`, { kind: 'css', css: tag });
   return found;
 }
 

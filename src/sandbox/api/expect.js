@@ -1,12 +1,12 @@
 // `expect`, with its modifiers, `soft`, `poll` and `toPass`.
 
 import { APIResponse } from './fetch.js';
-import { freshId, reportFailure, siteIn, tell, tracked } from './host.js';
-import { callSource, inspect, toSource } from './inspect.js';
+import { freshId, reportFailure, settings, siteIn, tell, tracked } from './host.js';
+import { callSource, inspect } from './inspect.js';
 import { Locator } from './locator.js';
 import { Asymmetric, VALUE_MATCHERS, asymmetricMatchers, equals } from './matchers.js';
 import { Page } from './page.js';
-import { ONE_LOOK, checkOptions, checkType, recentReads, sourceOrNull, traced, unsupported } from './tasks.js';
+import { ONE_LOOK, checkOptions, checkType, lastRead, notKept, sourceOrNull, traced, unsupported } from './tasks.js';
 import { LOCATOR_MATCHERS, PAGE_MATCHERS } from './web_matchers.js';
 
 const EXPECT_TIMEOUT = 5000;
@@ -96,14 +96,14 @@ function judge(stance, name, wanted) {
   return holds === not ? mismatch(stance, name, { ...expectedFact(wanted), Received: actual }) : undefined;
 }
 
-/** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {string} for a value that a recent call read */
-function valueSource(stance, name, wanted) {
-  const origin = recentReads.findLast(({ value }) => Object.is(value, stance.actual));
-  const tail = tailSource(stance, name, wanted);
-  // A value that the script worked out by itself cannot be read again, so the replay only notes it.
-  return origin && !customMatchers.has(name)
-    ? `expect.poll(() => ${origin.source}).${tail}`
-    : `// expect(${toSource(stance.actual)}).${tail}`;
+/** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack @returns {string | null} */
+function valueSource(stance, name, wanted, stack) {
+  const { method, value, source } = lastRead;
+  if (!source || !Object.is(value, stance.actual) || name === 'toBeOK' || customMatchers.has(name)) return null;
+  // An equal value proves nothing about where it came from, so the line must read `expect(await ….count()).toBe(…)`.
+  const written = new RegExp(`expect\\(await .*\\.${RegExp.escape(method)}\\(.*\\)\\)\\.(not\\.)?${name}\\(`);
+  const line = settings.source.split('\n')[siteIn(stack).line - 1];
+  return written.test(line) ? `expect.poll(() => ${source}).${tailSource(stance, name, wanted)}` : null;
 }
 
 /** @param {Stance} stance @param {string} name @param {any[]} wanted @param {string} stack @returns {void | Promise<void>} */
@@ -118,9 +118,9 @@ function reportVerdict(stance, name, wanted, stack, error) {
   const id = freshId();
   const title = `expect(received).${stance.not ? 'not.' : ''}${name}()`;
   tell({ begin: { id, api: `expect.${name}`, kind: 'assertion', page: null, title, site: siteIn(stack) } });
-  tell({
-    end: { id, error: error?.message, source: error ? null : sourceOrNull(() => valueSource(stance, name, wanted)) },
-  });
+  const source = sourceOrNull(() => valueSource(stance, name, wanted, stack)) ?? notKept(title);
+  lastRead.source = null;
+  tell({ end: { id, error: error?.message, source: error ? null : source } });
   if (error) raise(stance, Object.assign(error, { stack }));
 }
 
@@ -162,14 +162,10 @@ function keepTrying(stance, call, attempt) {
 
 /** @param {Stance} stance @param {string} name @param {any[]} wanted @returns {Promise<void>} */
 function checkPolled(stance, name, wanted) {
-  let actual;
-  const call = {
-    api: `expect.${name}`,
-    title: `expect.poll().${name}()`,
-    source: () => valueSource({ ...stance, actual }, name, wanted),
-  };
+  if (name === 'toBeOK') throw new TypeError('`expect.poll()` does not support "toBeOK" matcher.');
+  const call = { api: `expect.${name}`, title: `expect.poll().${name}()` };
   return keepTrying({ intervals: POLL_INTERVALS, ...stance }, call, async (task) => {
-    actual = await task.race((async () => stance.actual())());
+    const actual = await task.race((async () => stance.actual())());
     try {
       return await judge({ ...stance, actual }, name, wanted);
     } catch (error) {
@@ -192,7 +188,7 @@ function toPass(stance, given) {
   };
   // Only the assertions inside count as such: a function that merely does not throw proves nothing.
   const call = { api: 'expect.toPass', kind: /** @type {const} */ ('read'), title: 'expect(function).toPass()' };
-  return keepTrying({ ...stance, timeout, intervals }, call, (task) => task.race(outcome()));
+  return keepTrying({ ...stance, timeout, intervals }, { ...call, checks: true }, (task) => task.race(outcome()));
 }
 
 /** @param {Stance} stance @param {string} name @param {any[]} values @returns {Promise<void>} */

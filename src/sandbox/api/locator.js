@@ -3,6 +3,7 @@
 import { DRAG_OPTIONS, ELEMENT_METHODS, HELD_ELEMENT_METHODS, LOCATOR_METHODS, drag } from './elements.js';
 import { evaluateOn, evaluateOnAll, handlesOf, probe, waitForState, withHandles } from './elements.js';
 import { JSHandle, evaluateIn, handleClasses, untilTruthy } from './handles.js';
+import { tell } from './host.js';
 import { SOURCE, callSource } from './inspect.js';
 import { GET_BY, parseSelector, pattern } from './selectors.js';
 import { ApiObject, action, checkChoice, checkOptions, checkType, define, invoke, read } from './tasks.js';
@@ -143,6 +144,7 @@ export class Locator extends ApiObject {
     const [start, ref] = /^locator\('aria-ref=(\w+)'\)(?!.*aria-ref=)/.exec(text) ?? [];
     const anchor = start ? this._page.locator(`aria-ref=${ref}`) : this;
     const durable = await task.ask(anchor._op('durable')).catch(() => null);
+    if (durable && start && this._frame === this._page._main) tell({ ref: { name: ref, locator: durable } });
     return durable ? `${this._page[SOURCE]}.${durable}${start ? text.slice(start.length) : ''}` : undefined;
   }
 }

@@ -6,16 +6,15 @@ import { Task, checkType, setup } from './tasks.js';
 
 const LOOK_EVERY = 100;
 
-/** Runs the handlers whose locators are visible. Their own calls do not come here again. @param {Fields} page */
-async function clearOverlays(page) {
+/** Runs the handlers whose locators are visible. Their own calls do not come here again. @param {Task} task of the call that they hold up @param {Fields} page */
+async function clearOverlays(task, page) {
   if (page._clearing) return;
   page._clearing = true;
   try {
     for (const overlay of [...page._overlays]) {
-      const task = new Task(page._timeout() ?? 30_000);
-      if (!(await probe(task, overlay.locator, 'visible'))[0]) continue;
+      if (!(await probe(new Task(page._timeout() ?? 30_000), overlay.locator, 'visible'))[0]) continue;
       if (--overlay.times === 0) page._overlays = page._overlays.filter((other) => other !== overlay);
-      await overlay.handler(overlay.locator);
+      await task.race(Promise.resolve(overlay.handler(overlay.locator)));
       if (!overlay.noWaitAfter) await waitForState(task, overlay.locator, 'hidden');
     }
   } finally {
@@ -23,15 +22,15 @@ async function clearOverlays(page) {
   }
 }
 
-/** @param {Fields} page @param {() => Promise<any>} act @returns {Promise<any>} what `act` gives, with overlays cleared before and while it waits */
-export async function despiteOverlays(page, act) {
-  await clearOverlays(page);
+/** @param {Task} task @param {Fields} page @param {() => Promise<any>} act @returns {Promise<any>} what `act` gives, with overlays cleared before and while it waits */
+export async function despiteOverlays(task, page, act) {
+  await clearOverlays(task, page);
   const acting = act();
   const ended = acting.then(
     () => true,
     () => true,
   );
-  while (!(await Promise.race([ended, sleep(LOOK_EVERY)]))) await clearOverlays(page);
+  while (!(await Promise.race([ended, sleep(LOOK_EVERY)]))) await clearOverlays(task, page);
   return acting;
 }
 

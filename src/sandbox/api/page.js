@@ -128,8 +128,8 @@ export class Page extends Scope {
   _op(op) {
     return { page: [this._id, op] };
   }
-  _guard(act) {
-    return this._overlays.length ? despiteOverlays(this, act) : act();
+  _guard(task, act) {
+    return this._overlays.length ? despiteOverlays(task, this, act) : act();
   }
   _frameById(id) {
     return this._frames.get(id) ?? null;

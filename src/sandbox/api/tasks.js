@@ -7,6 +7,8 @@ export const DEFAULT_TIMEOUT = 30_000;
 /** A look that must not wait still gets this long to answer, whatever the timeout. */
 export const ONE_LOOK = 10_000;
 const RETRY_DELAYS = [5, 15, 30, 50, 50, 100];
+/** A transcript has lines of its own for what these lead to. */
+const TRANSCRIBED_EVENTS = ['popup', 'filechooser'];
 
 /** @param {Fields | undefined} options @param {string} known their names @param {string} [api] @returns {Fields} */
 export function checkOptions(options, known, api) {
@@ -95,8 +97,13 @@ export class Task {
   }
 }
 
-/** What the latest reads returned, so that an assertion on a value can be replayed from its source. */
-export const recentReads = [];
+/** @type {{ method?: string, value?: unknown, source?: string }} the call that ended last, if it only read */
+export const lastRead = {};
+
+/** Stands in the transcript for what only the script's own source can repeat. @param {string} what @returns {string} */
+export function notKept(what) {
+  return `// not kept: ${what}`;
+}
 
 /** @param {() => string} make @returns {string | null} */
 export function sourceOrNull(make) {
@@ -115,6 +122,7 @@ export function sourceOrNull(make) {
  * @property {any} [subject] the page, locator or other object that it is called on
  * @property {(subject: string) => string} [source] the call as written, without its subject
  * @property {string} [title]
+ * @property {boolean} [checks] it is a read that fails the script unless something happens
  * @property {string} [typed] text that goes into the page, and may be a password
  */
 
@@ -131,13 +139,12 @@ export function traced(call, body) {
       task = new Task(call.timeout);
       const own = settings.recording && subject && (await subject._durableSource?.(task));
       const isGuarded = (kind === 'action' || kind === 'assertion') && subject?._text !== undefined;
-      const value = await (isGuarded ? subject._page._guard(() => body(task)) : body(task));
+      const value = await (isGuarded ? subject._page._guard(task, () => body(task)) : body(task));
       const source = sourceOrNull(() => (task.source ?? call.source)(own || subject?.[SOURCE]));
-      if (source && value !== undefined) recentReads.push({ value, source, page });
-      recentReads.splice(0, recentReads.length - 20);
-      tell({
-        end: { id, source: kind === 'read' || (kind === 'script' && !changesPage(source, value)) ? null : source },
-      });
+      const onlyLooks = !call.checks && (kind === 'read' || (kind === 'script' && !changesPage(source, value)));
+      Object.assign(lastRead, { method: api.split('.').at(-1), value, source: onlyLooks ? source : null });
+      const kept = (!call.checks && source) || sourceOrNull(() => notKept(title ?? api));
+      tell({ end: { id, source: onlyLooks ? null : kept } });
       return value;
     } catch (thrown) {
       const error = explainFailure(thrown, api, task, stack);
@@ -192,6 +199,7 @@ export function invoke(subject, api, name, method, values) {
   const call = {
     api: `${api}.${name}`,
     kind: method.kind,
+    checks: method.kind === 'read' && name.startsWith('waitFor') && !TRANSCRIBED_EVENTS.includes(values[0]),
     subject,
     timeout: given?.timeout ?? (method.options.includes('timeout') ? defaultTimeout : 0),
     title: `${subject._text ?? api}.${name}(${shown})`,

@@ -168,3 +168,66 @@ fn a_session_becomes_a_playwright_test_and_a_flow() {
     desk.repo.diffproof(["verify", "--all"]).exits(0).says("a-visit");
     desk.repo.diffproof(["session", "save", &session]).exits(2).says("already");
 }
+
+const TILL: &str = r#"<h1>Shop</h1><button onclick="fetch('/order.json')">Buy</button><p>Total 12</p>
+<button onclick="confirm('Delete one?')">Delete</button><input type=password aria-label=Pin>
+<div><div><iframe srcdoc="<button>Inner</button>"></iframe></div></div>"#;
+
+#[test]
+fn a_saved_flow_checks_all_that_its_session_did_or_says_what_it_lacks() {
+    let desk = Desk::with(&[("/", TILL), ("/order.json", "{}"), ("/stock.json", r#"{"n":1}"#)]);
+    let session = desk.start_session();
+    let open = format!(
+        "await page.goto('{}/'); expect(Number((await page.textContent('p')).slice(6))).toBe(12);
+        console.log((await page.snapshotForAI()).full)",
+        desk.site.origin
+    );
+    for (name, script) in [
+        ("Total", &*open),
+        (
+            "Order",
+            "await Promise.all([page.waitForResponse('**/order.json', { timeout: 9000 }), page.click('aria-ref=e2')])",
+        ),
+        (
+            "Stock",
+            "const { n } = await (await request.get('/stock.json')).json(); await page.locator('h1').count();
+            expect(n).toBe(1); await expect(await request.get('/stock.json')).toBeOK()",
+        ),
+        (
+            "Dialog",
+            "await page.getByLabel('Pin').fill(\"s3cret-pin\");
+            page.on('dialog', (it) => { expect(it.message()).toBe('Delete one?'); it.accept(); });
+            await page.locator('aria-ref=e4').click()",
+        ),
+        (
+            "Again",
+            "page.once('dialog', (it) => it.accept()); await page.click('aria-ref=e4'); await page.click('aria-ref=e7')",
+        ),
+        ("Tab", "const page = await browser.getPage('tab'); await page.goto('/')"),
+        (
+            "Poll",
+            "const page = await browser.getPage('tab'); await expect.poll(() => page.locator('h1').count()).toBe(1)",
+        ),
+        ("Made up", "expect((await page.textContent('aria-ref=e' + 1)).length).toBe(4)"),
+    ] {
+        desk.step(&session, name, script).exits(0);
+    }
+    let lacks = "the script of step `Made up` lacks expect(received).toBe()";
+    let warnings = &desk.end(&session).exits(0).says(lacks).json()["workflows"][0]["warnings"];
+    assert_eq!(warnings.as_array().unwrap().len(), 1, "{warnings}");
+    desk.replay(&desk.out("replay.spec.ts"), &[("PASSWORD", "s3cret-pin")]).exits(0);
+
+    let app =
+        format!("apps: [{{ root: ., url: '{}', env: {{ PASSWORD: s3cret-pin }} }}]\n", desk.site.origin);
+    desk.repo.write("workflow-map.yaml", app);
+    let saved = desk.repo.diffproof(["session", "save", &session]).exits(0).says(lacks);
+    let saved = saved.says("reads the secret PASSWORD").says("fill(secrets.PASSWORD)");
+    let saved =
+        saved.says("page.locator('iframe').contentFrame()").says("waitForResponse").says("it.message()");
+    std::fs::write(desk.repo.outside("flow.patch"), saved.says("slice(6)").stdout).unwrap();
+    desk.repo.git(["apply", "../flow.patch"]);
+    desk.repo.commit("Add the flow");
+    desk.repo.diffproof(["verify", "--all"]).exits(0);
+    desk.site.put("/stock.json", r#"{"n":0}"#);
+    desk.repo.diffproof(["verify", "--all"]).exits(1).says("toBe");
+}

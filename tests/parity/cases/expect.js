@@ -214,4 +214,26 @@ await check(
   () => expect(Promise.reject(new Error('no'))).rejects.toHaveProperty('message', 'no'),
   () => expect(1).resolves.toBe(1),
   () => expect('text').toHaveText('text'),
+  () => expect.poll(() => page.request.get('/')).toBeOK(),
+);
+
+const PRINTABLE = Array.from({ length: 95 }, (_, index) => String.fromCharCode(32 + index));
+const WORDS = [...PRINTABLE, '\t', '\n', '', ...'ab Ab aB AB a10 a9 A09 a-b a_b aa Zoo apple 1.5 1.10'.split(' '), 'a b'];
+const NUMBERS = [0, -0, 1234.5, -1234567.8915, 1.005, 2.5, 999.9996, -0.0001, 1e21, 1e-7, NaN, -Infinity];
+await check(
+  'locale',
+  ...[undefined, { numeric: true }, { sensitivity: 'base' }, { sensitivity: 'case' }].map(
+    (options) => () => WORDS.toSorted((a, b) => a.localeCompare(b, 'en', options)),
+  ),
+  ...[
+    undefined,
+    { minimumFractionDigits: 2 },
+    { minimumFractionDigits: 5, useGrouping: false },
+    { maximumFractionDigits: 2 },
+    { minimumFractionDigits: 2, maximumFractionDigits: 1 },
+    { style: 'currency', currency: 'USD' },
+    { style: 'currency', currency: 'EUR', maximumFractionDigits: 0 },
+    { style: 'currency', currency: 'GBP', minimumFractionDigits: 0 },
+  ].map((options) => () => NUMBERS.map((number) => number.toLocaleString('en-US', options))),
+  () => [12345678901234567890n.toLocaleString('en-US'), 'Ii'.toLocaleUpperCase('en-US')],
 );

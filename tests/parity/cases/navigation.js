@@ -249,6 +249,14 @@ await check(
     await page.evaluate('d.showModal()');
     return [await page.title(), await outcome(() => page.getByText('Go').click(BRIEFLY))];
   },
+  () =>
+    inNewTab(async (tab) => {
+      await tab.setContent('<button>Go</button><p style="position:fixed;inset:-20px">Stays</p>');
+      await tab.addLocatorHandler(tab.getByText('Stays'), () => {});
+      // With no other limit, only the click's own can end it.
+      tab.setDefaultTimeout(0);
+      await tab.getByText('Go').click(BRIEFLY);
+    }),
   async () => {
     page.setDefaultTimeout(100);
     const result = await outcome(() => page.click('#no'));
