@@ -55,6 +55,7 @@ impl Routing<'_> {
                 let is_kept = |file, now| {
                     was(now) == Some(file)
                         && (!page.around.contains(&Root::File(now))
+                            && !old_page.around.contains(&Root::File(file))
                             || paths::stem(old_site.project.path(file))
                                 == paths::stem(site.project.path(now)))
                 };

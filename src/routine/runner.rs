@@ -122,8 +122,10 @@ impl Tab {
     /// Finds a syntax error on a later page before the first has done anything.
     pub(super) async fn compile(&self, routine: &Prepared) -> Result<()> {
         for function in &routine.functions {
-            self.define(function).await.map_err(|fault| {
-                Error::config(format!("the code of `{}` cannot run: {}", routine.name, fault.message))
+            self.define(function).await.map_err(|fault| match fault.kind {
+                // The tab is blank, so nothing else takes its document away.
+                FaultKind::Navigated | FaultKind::Closed => Fault::closed().into(),
+                _ => Error::config(format!("the code of `{}` cannot run: {}", routine.name, fault.message)),
             })?;
         }
         Ok(())

@@ -47,8 +47,10 @@ fn a_name_that_a_framework_reads_has_an_effect() {
 --- package.json { "devDependencies": { "@sveltejs/kit": "2.0.0" } }
 --- src/routes/a/+page.svelte <p>A</p>
 --- src/routes/a/+page.ts export const load = () => ({ at: location.href });
---- src/routes/b/+page.svelte <p>B</p>"#,
+--- src/routes/b/+page.svelte <p>B</p>
+--- src/routes/b/+layout.ts export const load = () => ({ user: 1 });"#,
     );
+    kit.check(&[Move("src/routes/b/+layout.ts", "src/routes/b/+page.ts")], "/b");
     kit.check(&[Move("src/routes/a/+page.ts", "src/routes/a/+page.server.ts")], "/a");
     kit.check(&[Move("src/routes/a/+page.ts", "src/routes/a/+page.js")], "");
     App::next(
