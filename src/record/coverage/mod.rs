@@ -17,6 +17,7 @@ mod suggestions;
 mod syntax;
 mod text;
 mod throws;
+mod uncounted;
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;

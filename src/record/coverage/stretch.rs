@@ -8,6 +8,7 @@ use std::ops::Range;
 use tree_sitter::Node;
 
 use super::syntax::{is_function, lists};
+use super::uncounted::may_never_start;
 
 /// Enough of a statement for a source map to have a place in it.
 const MAX_START_BYTES: usize = 200;
@@ -21,7 +22,8 @@ pub(super) struct Stretch<Place> {
     pub(super) start: Option<Range<Place>>,
     /// Something before it may have left the block, or may be waiting still.
     pub(super) follows_an_exit: bool,
-    /// It follows an `await` in or before a branch of an expression, whose counter V8 does not report.
+    /// It follows an `await` in or before a branch of an expression, whose counter V8 does not report. Or it
+    /// never had a counter.
     pub(super) is_uncounted: bool,
 }
 
@@ -29,8 +31,9 @@ impl Stretch<usize> {
     /// What the statements directly in `block` start in; none if it holds no statements.
     pub(super) fn within(&self, block: Node, parent_kind: &str) -> Option<Self> {
         let has_own_counter = !matches!(parent_kind, "try_statement" | "statement_block");
+        let fresh = || Self { is_uncounted: may_never_start(block, parent_kind), ..Self::default() };
         lists("program statement_block switch_case switch_default", block)
-            .then(|| if has_own_counter { Self::default() } else { self.clone() })
+            .then(|| if has_own_counter { fresh() } else { self.clone() })
     }
 
     /// Gives the stretch of the next statement, and moves past it.

@@ -7,6 +7,7 @@ use regex::Regex;
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
 
 use super::stretch::Stretch;
+use super::uncounted::may_be_skipped;
 
 const SCRIPTS: [&str; 8] = ["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 /// Prose that may quote a `<script>`, and data that may hold one.
@@ -238,6 +239,7 @@ fn tokens_of(tree: &Tree, text: &str) -> Vec<Token<usize>> {
                 } else if visit.own_catch.is_some() && statements > 0 {
                     next.catch.clone_from(&visit.own_catch);
                 }
+                next.stretch.is_uncounted |= may_be_skipped(node, child, field, text);
                 statements += 1;
                 pending.push(next);
             }

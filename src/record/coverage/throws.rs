@@ -29,12 +29,60 @@ pub(super) struct Text {
     guards: Vec<Guard>,
 }
 
-/// A `try` with a `catch`, or an expression that ends in `.catch(…)`.
+/// Code whose throws go no further.
 struct Guard {
     guarded: Range<u32>,
     /// The keyword, or the first word of the argument.
     handler: Range<u32>,
-    is_promise: bool,
+    kind: GuardKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum GuardKind {
+    Try,
+    /// `.catch(handler)` or `.then(…, handler)`.
+    Rejection,
+    /// `Promise.allSettled` and its like, which drop a rejection without running anything.
+    Silent,
+}
+
+impl Guard {
+    fn at(found: &regex::Captures, text: &str) -> Option<Self> {
+        let Range { start, end } = found.get(0)?.range();
+        // Promises that are only named here were made earlier in the block.
+        let origin = |named: &str| start_of(&text[..start], named.contains('('));
+        let (kind, guarded, handler) = if let Some(keyword) = found.get(1) {
+            (GuardKind::Try, start_of(&text[..start], false)..start, keyword.range())
+        } else if let Some(name) = found.get(3) {
+            let last = end_of_argument(text, end)?;
+            (GuardKind::Silent, origin(&text[end..last])..last + 1, name.range())
+        } else {
+            let after = match &found[2] {
+                "then" => end_of_argument(text, end).filter(|at| text[*at..].starts_with(','))? + 1,
+                _ => end,
+            };
+            let handler = text[after..].trim_start();
+            let rest = handler.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '$');
+            let statement = &text[start_of(&text[..start], true)..start];
+            (
+                GuardKind::Rejection,
+                origin(statement)..start,
+                text.len() - handler.len()..text.len() - rest.len(),
+            )
+        };
+        let narrow = |range: Range<usize>| range.start as u32..range.end as u32;
+        Some(Self { guarded: narrow(guarded), handler: narrow(handler), kind })
+    }
+}
+
+/// The comma or the bracket that ends the argument at `start`.
+fn end_of_argument(text: &str, start: usize) -> Option<usize> {
+    let mut depth = 0;
+    let is_end = |byte: u8| {
+        depth += i32::from(b"([{".contains(&byte)) - i32::from(b")]}".contains(&byte));
+        depth < 0 || (depth == 0 && byte == b',')
+    };
+    Some(start + text[start..].bytes().take(MAX_GUARDED_LENGTH).position(is_end)?)
 }
 
 /// One of the app's own scripts, and its counts.
@@ -47,21 +95,16 @@ pub(super) struct Counted<'a> {
 
 impl Text {
     pub(super) fn of(script: &LoadedScript, line_starts: Vec<u32>) -> Self {
-        static CATCH: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"(?-u)\}\s*(catch)\b|\.catch\(\s*([\w$]*)").expect("a valid pattern")
+        static GUARD: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?-u)\}\s*(catch)\b|\.(catch|then)\(|\bPromise\.(allSettled|any|race)\(")
+                .expect("a valid pattern")
         });
         let stand_in = |c: char| std::iter::repeat_n(if c.is_ascii() { c } else { '_' }, c.len_utf16());
         let ascii = match script.source.is_ascii() {
             true => script.source.clone(),
             false => script.source.chars().flat_map(stand_in).collect(),
         };
-        let guard = |found: regex::Captures| {
-            let (is_promise, handler) = (found.get(1).is_none(), found.get(1).or(found.get(2))?);
-            let end = found.get(0)?.start();
-            let guarded = start_of(&ascii[..end], is_promise) as u32..end as u32;
-            Some(Guard { guarded, handler: handler.start() as u32..handler.end() as u32, is_promise })
-        };
-        let guards = CATCH.captures_iter(&ascii).filter_map(guard).collect();
+        let guards = GUARD.captures_iter(&ascii).filter_map(|found| Guard::at(&found, &ascii)).collect();
         Self { ascii, line_starts, origin: script.origin, guards }
     }
 
@@ -92,7 +135,7 @@ impl Counted<'_> {
     }
 
     fn times_caught(&self, guard: &Guard) -> u64 {
-        if guard.is_promise {
+        if guard.kind == GuardKind::Rejection {
             let name = self.text.part(&guard.handler);
             let is_handler = |function: &&FunctionCounts| {
                 function.span().start == guard.handler.start
@@ -106,7 +149,10 @@ impl Counted<'_> {
             let mut ranges = function.ranges.iter();
             Some(ranges.rfind(|range| (range.start_offset..range.end_offset).contains(&at))?.count)
         };
-        self.functions().filter(|it| it.is_block_coverage && it.span() == home).filter_map(count).sum()
+        let times =
+            self.functions().filter(|it| it.is_block_coverage && it.span() == home).filter_map(count).sum();
+        // One call may drop any number of rejections.
+        if guard.kind == GuardKind::Silent && times > 0 { u64::MAX } else { times }
     }
 }
 
@@ -123,10 +169,11 @@ pub(super) fn along(stacks: &[Vec<StackFrame>], times: u64, scripts: &[Counted])
             for (script, cuts) in scripts.iter().zip(&mut cuts).filter(|(it, _)| it.name == frame.script) {
                 let Some(at) = script.text.offset(frame) else { continue };
                 let Some(function) = innermost(script.functions(), at) else { continue };
-                let is_caught = script.text.guards.iter().any(|Guard { guarded, is_promise, .. }| {
-                    !is_promise && guarded.contains(&at) && function.start <= guarded.start
+                let is_caught = script.text.guards.iter().any(|Guard { guarded, kind, .. }| {
+                    *kind == GuardKind::Try && guarded.contains(&at) && function.start <= guarded.start
                 });
-                let only_rejects = script.text.part(&function).starts_with("async ");
+                let is_executor = script.text.part(&(0..function.start)).trim_end().ends_with("new Promise(");
+                let only_rejects = is_executor || script.text.part(&function).starts_with("async ");
                 cuts.push(Cut { function, at: at..at + 1, times });
                 if is_caught || only_rejects {
                     break 'frames;

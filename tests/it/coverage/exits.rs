@@ -41,7 +41,49 @@ function unhandled() {
   refuse();
   note('OLD past an uncaught error');
 }
+async function settled() {
+  refuse();
+  note('OLD past a settled rejection');
+}
+function* lazy() {
+  note('OLD in a generator');
+}
+function skips(
+  some = note('OLD default parameter'),
+  plain = 'OLD plain default',
+) {
+  const {
+    length = note('OLD default of a part'),
+  } = some;
+  some ??=
+    note('OLD nullish');
+  some ||=
+    note('OLD falsy');
+  some.none?.method(
+    note('OLD past a link'),
+  );
+  some.none?.(
+    note('OLD optional call'),
+  );
+  some?.map(() => {
+    note('OLD callback');
+  });
+  for (; length < 0; note('OLD update')) {}
+  do {
+    if (length) break;
+  } while (note('OLD condition'));
+  lazy();
+}
+function quiet() {
+  Promise.allSettled([settled()]);
+  new Promise(() => {
+    refuse();
+    note('OLD in an executor');
+  }).then(null, () => {});
+}
 function each() {
+  skips([1], 2);
+  quiet();
   early(true);
   stuck();
   hidden();
@@ -51,7 +93,20 @@ function each() {
 }
 ";
 
-const MARKS: [&str; 11] = [
+const MARKS: [&str; 24] = [
+    "?settled rejection",
+    "?in a generator",
+    "?default parameter",
+    "?plain default",
+    "?default of a part",
+    "?nullish",
+    "?falsy",
+    "?past a link",
+    "-optional call",
+    "+callback",
+    "?update",
+    "?condition",
+    "?in an executor",
     "-past a return",
     "+before a wait",
     "-past a wait",
@@ -76,6 +131,24 @@ fn in_a_page() {
     // A page does not say where a caught error came from.
     let marks = MARKS.map(|mark| if mark == "+throwing" { "?throwing" } else { mark });
     check(&repo, &verify(&repo).exits(1).json(), "exits.js", &marks);
+}
+
+#[test]
+fn a_new_line_with_a_default_has_run_unless_the_default_is_all_that_it_does() {
+    let page = "<!doctype html><title>T</title><h1>T</h1><script src=new.js></script>";
+    let repo = changed("static: .", &[("looks", EVERYTHING, "")], &[("index.html", page), ("new.js", "")]);
+    let script = "const Badge = ({ tone = pick() }) => tone;
+function Button({
+  size = 'md',
+  icon = pick(),
+}) {
+  size ??= pick();
+}
+Button({ icon: Badge({ tone: 1 }) });
+";
+    repo.write("new.js", script);
+    let marks = ["+const Badge", "+function", "+'md'", "?icon =", "+??=", "+icon:"];
+    check(&repo, &verify(&repo).exits(0).json(), "new.js", &marks);
 }
 
 #[test]
