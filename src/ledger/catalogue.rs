@@ -32,8 +32,11 @@ pub(crate) struct Listed {
 }
 
 /// What outlives the evidence.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Summary {
+    /// diffproof could not do its job, so there is only a reason and no verdict.
+    #[serde(default)]
+    pub(crate) is_error: bool,
     pub(crate) verdict: Verdict,
     pub(crate) reason: String,
     pub(crate) digest: String,
@@ -87,6 +90,7 @@ impl Summary {
             }
         });
         Self {
+            is_error: false,
             verdict: results.verdict,
             reason: results.reason.clone(),
             digest: results.digest.clone(),
@@ -120,7 +124,17 @@ impl Ledger {
 
     /// Notes how the recording in `dir` ended.
     pub(crate) fn summarise(&self, dir: &Path, results: &Results) -> Result<()> {
-        let summary = serde_json::to_string(&Summary::of(results))?;
+        self.set_summary(dir, &Summary::of(results))
+    }
+
+    /// Notes the error that ended the recording in `dir`.
+    pub(crate) fn summarise_error(&self, dir: &Path, message: &str, duration_ms: u64) -> Result<()> {
+        let reason = shorten(message, 300).into_owned();
+        self.set_summary(dir, &Summary { is_error: true, reason, duration_ms, ..Summary::default() })
+    }
+
+    fn set_summary(&self, dir: &Path, summary: &Summary) -> Result<()> {
+        let summary = serde_json::to_string(summary)?;
         self.change("UPDATE catalogue SET summary = ? WHERE dir = ?", params![summary, real_path(dir)?])
     }
 

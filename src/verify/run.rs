@@ -132,6 +132,11 @@ impl Session<'_> {
             Recorded::default()
         } else {
             self.run_workflows(run, workflows, &out).map_err(|error| {
+                if error.kind != Kind::Interrupted {
+                    // The error at hand matters more than one in noting it.
+                    let _ =
+                        ledger.summarise_error(&out.path, &error.message, began.elapsed().as_millis() as u64);
+                }
                 let missing = (error.kind == Kind::App).then(|| case.missing_from_export()).flatten();
                 missing.into_iter().fold(error, Error::note)
             })?

@@ -46,8 +46,11 @@ impl Fields {
 }
 
 fn verdict_of(listed: &Listed) -> String {
-    let verdict = listed.summary.as_ref().map(|summary| format!("{:?}", summary.verdict).to_lowercase());
-    verdict.unwrap_or_else(|| "unfinished".to_owned())
+    match &listed.summary {
+        None => "unfinished".to_owned(),
+        Some(summary) if summary.is_error => "error".to_owned(),
+        Some(summary) => format!("{:?}", summary.verdict).to_lowercase(),
+    }
 }
 
 fn searched_text(listed: &Listed) -> String {

@@ -112,6 +112,13 @@ fn bad_input_is_explained() {
     repo.diffproof(["verify"]).exits(0);
     let long_tag = format!("tags={}", "x".repeat(41));
     assert!(viewer.ask("POST ~/recordings/1", &[&viewer.origin()], &long_tag).contains("40 characters"));
+    repo.replace(MAP, "static: .", "static: nowhere");
+    repo.commit_to_main();
+    repo.write("server/state", "finer");
+    repo.diffproof(["verify"]);
+    let errors = viewer.ask("GET ~/?verdict=error", &[], "");
+    assert!(errors.contains("nowhere is not in") && errors.contains("status error"), "{errors}");
+    assert_eq!(viewer.status("GET ~/recordings/2", &[]), 200);
     let port = viewer.url.port().unwrap().to_string();
     repo.diffproof(["view", "--port", &port]).exits(2).says("leave out `--port`");
 }
