@@ -34,6 +34,9 @@ pub(crate) struct Response {
     pub(crate) content: Body,
     #[serde(rename = "_failureText")]
     pub(crate) failure: Option<String>,
+    /// With its headers. It is known even where the body was not kept.
+    #[serde(rename = "_transferSize")]
+    pub(crate) transfer_size: i64,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -65,7 +65,6 @@ struct Run<'a> {
 struct Listing<T> {
     rows: Vec<T>,
     total: usize,
-    bad: usize,
 }
 
 #[derive(Serialize)]
@@ -191,7 +190,7 @@ impl<T> Listing<T> {
             let room = &mut room[usize::from(is_bad(row))];
             room.checked_sub(1).map(|left| *room = left).is_some()
         });
-        Self { rows, total, bad }
+        Self { rows, total }
     }
 }
 
@@ -208,6 +207,7 @@ fn requests(exchanges: &[Exchange]) -> Vec<Request> {
         };
         let local = home.as_ref().and_then(|home| request.url.strip_prefix(home));
         let since = exchange.started_date_time.zip(began).map(|(at, began)| at.duration_since(began));
+        let size = if response.content.size > 0 { response.content.size } else { response.transfer_size };
         Request {
             method: request.method.clone(),
             url: shorten(&local.map_or(request.url.clone(), |path| format!("/{path}")), 300).into_owned(),
@@ -218,7 +218,7 @@ fn requests(exchanges: &[Exchange]) -> Vec<Request> {
             },
             is_bad,
             kind: exchange.resource_type.to_lowercase(),
-            size: response.content.size.try_into().unwrap_or_default(),
+            size: size.try_into().unwrap_or_default(),
             started_ms: since.map_or(0, |since| since.as_millis() as u64),
             duration_ms: exchange.time as u64,
             sent: body(&request.post_data),
