@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use tokio::time::timeout;
 
+use super::lookout::Lookout;
 use super::{Handover, checks, replay};
 use crate::browser::recording::{Call, CallKind, Recording, Setup};
 use crate::browser::{Browser, CallLog, FaultKind, Health, LoadState, Outcome, Page};
 use crate::error::Result;
 use crate::evidence::capture::Spool;
-use crate::evidence::{Attempt, Failure, FailureKind, Proof, Sighting, Step};
+use crate::evidence::{Attempt, Failure, FailureKind, Proof, Step};
 use crate::plan::Script;
 use crate::record::Job;
 use crate::record::differences::Camera;
@@ -28,7 +29,7 @@ struct Workflow<'a> {
     recording: Rc<Recording>,
     page: Rc<Page>,
     handover: Handover,
-    sightings: Vec<Sighting>,
+    lookout: Rc<Lookout>,
     settled_at: Cell<Instant>,
 }
 
@@ -58,7 +59,7 @@ async fn record(
     mask.declare(&job.secrets);
     let (title, dir, allow) = (job.title.clone(), job.dir.clone(), job.allow.clone());
     let camera = job.views.as_deref().map(Camera::new);
-    let photographer = camera.clone().map(|camera| camera as _);
+    let lookout = Lookout::new(&job.look_for, camera.clone());
     let recording = Recording::new(
         Setup {
             title,
@@ -66,7 +67,7 @@ async fn record(
             spool: Spool::open(spool.path())?,
             allow,
             video: job.video,
-            photographer,
+            photographer: Some(lookout.clone()),
             on_step,
         },
         mask,
@@ -87,7 +88,7 @@ async fn record(
         recording: recording.clone(),
         page,
         handover,
-        sightings: Vec::new(),
+        lookout,
         settled_at: Instant::now().into(),
     };
     if let Err(fault) = workflow.play(sandbox).await {
@@ -97,7 +98,7 @@ async fn record(
     if let Some((coverage, counts)) = recording.coverage.take().zip(job.counts.as_ref()) {
         let _ = counts.send(coverage.finish().await);
     }
-    let Workflow { stage, mut handover, sightings, .. } = workflow;
+    let Workflow { stage, mut handover, lookout, .. } = workflow;
     let mut written = recording.finish().await;
     let mut attempt = recording.attempt();
     if let Some(camera) = camera {
@@ -114,6 +115,9 @@ async fn record(
     // Only now is it known which of the script's strings are passwords.
     fs_err::write(job.dir.join(replay::FILE), replay::of_workflow(job, &handover.mask))?;
     let proof = if job.script.is_some() { Proof::Exercised } else { Proof::LoadOnly };
+    let mut sightings = lookout.sightings.take();
+    // The text may be on a page that a failed flow never got to.
+    sightings.retain(|text| text.seen || attempt.reached_its_end());
     Ok((Attempt { proof, sightings, ..attempt }, handover))
 }
 
@@ -246,10 +250,7 @@ impl Workflow<'_> {
         if job.script.is_none() && job.entry.is_some() {
             recording.count_assertions(BUILT_IN_CHECKS);
         }
-        for text in &job.look_for {
-            let seen = timeout(PATIENCE, checks::shows(&self.page, text)).await;
-            self.sightings.push(Sighting { text: text.clone(), seen: matches!(seen, Ok(Ok(true))) });
-        }
+        self.lookout.look(&self.page, PATIENCE).await;
         checks::run(&job.checks, &self.page, &recording).await?;
         if let Some(step) = step {
             recording.end_step(step, true).await;

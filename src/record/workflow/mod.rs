@@ -2,6 +2,7 @@
 
 mod attempt;
 mod checks;
+mod lookout;
 pub(crate) mod replay;
 
 use std::collections::BTreeMap;
