@@ -98,7 +98,7 @@ fn difference(
 fn outline_text(side: &Side, view: &View) -> String {
     let line = |line: &String| match side.plain(line).split_once(" → ") {
         Some((link, url)) if link.trim_start().starts_with("link") => {
-            format!("{link} → {}\n", traffic::without_tokens(url))
+            format!("{link} → {}\n", traffic::without_ids(url))
         }
         _ => side.plain(line) + "\n",
     };

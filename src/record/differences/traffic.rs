@@ -26,12 +26,18 @@ const BROWSER_MESSAGES: [&str; 4] = [
 /// The types of what the browser asks for by itself: icons, the web manifest, and what may be wanted later.
 const BROWSER_REQUESTS: [&str; 3] = ["other", "manifest", "prefetch"];
 
+const HEX_WORDS: [&str; 10] =
+    ["added", "beef", "cafe", "dead", "decade", "deed", "facade", "face", "fade", "feed"];
+
+/// As in `v1beta2`.
+static VERSION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^v[0-9]+(alpha|beta)").expect("a valid pattern"));
 static WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z0-9_-]{8,}").expect("a valid pattern"));
 static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9*]+([.,][0-9*]+)*").expect("a valid pattern"));
 
 /// Text with `*` for each word that looks drawn at random: a UUID, a hash, a timestamp.
-pub(super) fn without_tokens(text: &str) -> Cow<'_, str> {
+fn without_tokens(text: &str) -> Cow<'_, str> {
     WORD.replace_all(text, |found: &Captures| {
         let word = &found[0];
         let digits = word.bytes().filter(u8::is_ascii_digit).count();
@@ -41,6 +47,25 @@ pub(super) fn without_tokens(text: &str) -> Cow<'_, str> {
         let is_unbroken = word.len() >= 20 && digits > 0 && !word.contains(['-', '_']);
         if (is_hex && digits > 0) || is_jumbled || is_unbroken { "*" } else { word }.to_owned()
     })
+}
+
+/// A URL, or a part of one, without its tokens. A whole segment or value is taken for an id at a shorter length.
+pub(super) fn without_ids(url: &str) -> String {
+    const MARKS: [char; 5] = ['/', '?', '=', '&', '#'];
+    let plain = |part: &str| {
+        let word = part.trim_end_matches(MARKS);
+        if is_short_id(word) { format!("*{}", &part[word.len()..]) } else { part.to_owned() }
+    };
+    without_tokens(url).split_inclusive(MARKS).map(plain).collect()
+}
+
+fn is_short_id(word: &str) -> bool {
+    let bytes = word.as_bytes();
+    let is_year = word.parse().is_ok_and(|number: u32| (1990..2050).contains(&number));
+    let is_hex = bytes.iter().all(u8::is_ascii_hexdigit) && !HEX_WORDS.contains(&word) && !is_year;
+    let turns = bytes.windows(2).filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit()).count();
+    let is_jumbled = turns >= 3 && bytes.iter().all(u8::is_ascii_alphanumeric) && !VERSION.is_match(word);
+    bytes.len() >= 4 && (is_hex || is_jumbled)
 }
 
 pub(super) fn requests_only_in(one: &Side, other: &Side) -> Vec<String> {
@@ -82,7 +107,7 @@ fn signature(side: &Side, exchange: &Exchange) -> Option<(String, String)> {
     }
     let is_number = |segment: &str| !segment.is_empty() && segment.bytes().all(|byte| byte.is_ascii_digit());
     let segments =
-        url.path().split('/').map(|it| if is_number(it) { "*".into() } else { without_tokens(it) });
+        url.path().split('/').map(|it| if is_number(it) { "*".to_owned() } else { without_ids(it) });
     let mut shown =
         format!("{}{}", if is_own { "" } else { url.authority() }, Vec::from_iter(segments).join("/"));
     let names = std::collections::BTreeSet::from_iter(url.query_pairs().map(|(name, _)| name));
@@ -140,6 +165,11 @@ mod tests {
         check(
             &["fetch 200 ~/orders/7?t=1", "xhr 200 ~/users/V1StGXR8_Z5jdHi6B-myT", "fetch 0 ~/slow"],
             &["fetch 304 ~/orders/8?t=2", "xhr 200 ~/users/0b9f3c1e-77aa-4d0e", "fetch 200 ~/slow"],
+            &[],
+        );
+        check(
+            &["fetch 200 ~/jobs/9b79", "fetch 200 ~/a/k3x9qz/edit"],
+            &["fetch 200 ~/jobs/87c4", "fetch 200 ~/jobs/ecfa", "fetch 200 ~/a/7/edit"],
             &[],
         );
         check(&[], &["script 200 ~/assets/a.js", "fetch 200 ~/cart?_rsc=1", "fetch 0 ~/pending"], &[]);
