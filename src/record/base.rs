@@ -8,6 +8,7 @@ use super::differences::{self, BaseRun, Cache, Side};
 use super::head::Unsettled;
 use super::stage::{Baton, Extras, Stage};
 use super::workflow::Recorder;
+use super::writers::Writers;
 use super::{Event, Recording, blame, schedule};
 use crate::error::{Kind, Result};
 use crate::evidence::WorkflowResult;
@@ -21,6 +22,7 @@ struct Base<'a> {
     recording: &'a Recording<'a>,
     recorder: Option<&'a Recorder>,
     revision: &'a Snapshot,
+    writers: &'a Writers,
     cache: Cache<'a>,
     /// By workflow.
     runs: Mutex<HashMap<String, BaseRun>>,
@@ -55,6 +57,7 @@ pub(super) fn settle<'a>(
     recording: &'a Recording<'a>,
     recorder: Option<&'a Recorder>,
     unsettled: Vec<Unsettled>,
+    writers: &'a Writers,
 ) -> Result<Vec<String>> {
     let wanted = unsettled.iter().filter_map(|head| {
         let workflow = recording.plan.workflow(&head.result.id)?;
@@ -64,8 +67,8 @@ pub(super) fn settle<'a>(
     let mut notes = BTreeSet::new();
     let mut runs = HashMap::new();
     if let Some((revision, name)) = recording.base.filter(|_| !wanted.is_empty()) {
-        let cache = Cache::new(recording, revision);
-        let base = Base { recording, recorder, revision, cache, runs: Mutex::default() };
+        let cache = Cache::new(recording, revision, writers);
+        let base = Base { recording, recorder, revision, writers, cache, runs: Mutex::default() };
         match base.obtain(wanted, name) {
             Err(error) if error.kind == Kind::Interrupted => return Err(error),
             Err(error) => drop(notes.insert(format!("Nothing could be compared with {name}: {error}"))),
@@ -74,7 +77,7 @@ pub(super) fn settle<'a>(
         runs = base.runs.into_inner().unwrap_or_else(PoisonError::into_inner);
     }
     for mut head in unsettled {
-        let Unsettled { result, origin } = &mut head;
+        let Unsettled { result, origin, .. } = &mut head;
         let dir = recording.out.join(&result.dir);
         match runs.remove(&result.id) {
             Some(run) if run.attempt.broke_off => {
@@ -123,23 +126,19 @@ impl Base<'_> {
 
     fn record(&self, wanted: &[Wanted]) -> Result<()> {
         let Self { recording, recorder, revision, .. } = *self;
-        let is_needed = |workflow: &&Workflow| {
-            let mut chains = wanted.iter().flat_map(|(wanted, _)| recording.plan.with_needs(wanted));
-            chains.any(|step| step.id == workflow.id)
-        };
-        let workflows: Vec<&Workflow> = recording.workflows.iter().copied().filter(is_needed).collect();
-        let stage = Stage::start(recording, recorder, revision, &workflows)?;
-        schedule::each(&workflows, recording.jobs, |workflow, needed: Option<Option<Baton>>| {
+        let round =
+            self.writers.round(recording, |workflow| wanted.iter().any(|(it, _)| it.id == workflow.id));
+        let stage = Stage::start(recording, recorder, revision, &round.workflows)?;
+        schedule::each(&round.workflows, round.jobs, |workflow, needed: Option<Option<Baton>>| {
             let Some(needed) = needed.unwrap_or(Some(Baton::default())) else { return Ok(None) };
             let run_in = |dir: &Path, extras| stage.attempt(workflow, needed.clone(), dir, extras, &|_| {});
             let Some((_, head)) = wanted.iter().find(|(wanted, _)| wanted.id == workflow.id) else {
-                return Ok(run_in(tempfile::tempdir()?.path(), Extras { views: false, video: false })?.1);
+                return stage.prepare_with(workflow, needed);
             };
             let dir = recording.base_dir(&workflow.dir);
             let extras = Extras { views: true, video: !head.result.attempt.passed() };
             let (attempt, baton) = run_in(&dir, extras)?;
-            let origin = stage.app(workflow).address.base.authority().to_owned();
-            let mut run = BaseRun { attempt, origin, recounts: Vec::new() };
+            let mut run = BaseRun { attempt, origin: stage.origin(workflow), recounts: Vec::new() };
             for _ in 0..RECOUNTS {
                 if run.attempt.reached_its_end() && blame::hangs_on_a_count(head, &run) {
                     let (again, _) = run_in(tempfile::tempdir()?.path(), extras)?;

@@ -28,13 +28,14 @@ struct Counts {
 }
 
 impl Counts {
-    fn of(Unsettled { result, origin }: &Unsettled, base: &BaseRun) -> Self {
+    fn of(Unsettled { result, origin, first_origin }: &Unsettled, base: &BaseRun) -> Self {
         // A run that stopped early says nothing about how often the whole of it errs.
         let first = result.first_attempt.iter().filter(|first| first.reached_its_end());
-        let on_head = std::iter::once(&result.attempt).chain(first);
+        let on_head =
+            std::iter::once((&result.attempt, origin)).chain(first.map(|first| (first, first_origin)));
         let on_base = std::iter::once(&base.attempt.failures).chain(&base.recounts);
         Self {
-            head: on_head.map(|attempt| tally(&attempt.failures, origin)).collect(),
+            head: on_head.map(|(attempt, origin)| tally(&attempt.failures, origin)).collect(),
             base: on_base.map(|failures| tally(failures, &base.origin)).collect(),
         }
     }
@@ -58,19 +59,20 @@ pub(super) fn hangs_on_a_count(head: &Unsettled, base: &BaseRun) -> bool {
 /// Makes warnings of the old errors, and says how the base fared.
 pub(super) fn assign(head: &mut Unsettled, base: BaseRun) {
     let counts = Counts::of(head, &base);
-    let Unsettled { result, origin } = head;
+    let Unsettled { result, origin, first_origin } = head;
     let (old, base) = (&counts.base[0], base.attempt);
     if result.attempt.passed() {
         let outcome = if base.passed() { BaseOutcome::Passes } else { BaseOutcome::FailsDifferently };
         result.on_base = Some(OnBase { outcome, attempt: base });
         return;
     }
-    let excuse = |attempt: &mut Attempt| {
+    let excuse = |attempt: &mut Attempt, origin: &str| {
         let is_old = |failure: &mut Failure| counts.is_old(&signature(failure, origin));
         attempt.old_errors.extend(attempt.failures.extract_if(.., is_old));
         attempt.fail_if_it_asserted_nothing();
     };
-    std::iter::once(&mut result.attempt).chain(&mut result.first_attempt).for_each(excuse);
+    excuse(&mut result.attempt, origin);
+    result.first_attempt.iter_mut().for_each(|first| excuse(first, first_origin));
     let is_shared = |failure: &Signature| failure.0.can_be_old() && counts.head[0].contains_key(failure);
     let outcome = if base.assertions > 0 && old.keys().all(is_shared) {
         BaseOutcome::Passes

@@ -18,6 +18,7 @@ mod stage;
 mod static_site;
 mod watch;
 pub(crate) mod workflow;
+mod writers;
 
 use std::path::Path;
 
@@ -90,12 +91,12 @@ impl Recording<'_> {
         let needs_browser = self.workflows.iter().any(|workflow| workflow.command.is_none());
         let recorder = needs_browser.then(|| workflow::Recorder::launch(self.headed)).transpose()?;
         let watch = watch::Watch::new(self);
-        let unsettled = watch.during(|| head::record(self, recorder.as_ref(), &watch))?;
+        let (unsettled, writers) = watch.during(|| head::record(self, recorder.as_ref(), &watch))?;
         let changed_files = watch.changed_files()?;
         if !changed_files.is_empty() {
             return Ok(Recorded { changed_files, notes: Vec::new() });
         }
-        Ok(Recorded { changed_files, notes: base::settle(self, recorder.as_ref(), unsettled)? })
+        Ok(Recorded { changed_files, notes: base::settle(self, recorder.as_ref(), unsettled, &writers)? })
     }
 
     fn settle(&self, result: &mut WorkflowResult) -> Result<()> {

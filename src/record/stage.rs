@@ -91,11 +91,22 @@ impl<'a> Stage<'a> {
         Ok(Self { recording, recorder, revision, apps, observer, tree, _export: export })
     }
 
-    pub(super) fn app(&self, workflow: &Workflow) -> &RunningApp<'a> {
+    fn app(&self, workflow: &Workflow) -> &RunningApp<'a> {
         self.apps
             .iter()
             .find(|app| app.config.root == workflow.app)
             .expect("the stage started each workflow's app")
+    }
+
+    /// The host and port of the workflow's app.
+    pub(super) fn origin(&self, workflow: &Workflow) -> String {
+        self.app(workflow).address.base.authority().to_owned()
+    }
+
+    /// Runs a workflow only for what it leaves to others, and keeps no evidence.
+    pub(super) fn prepare_with(&self, workflow: &Workflow, needed: Baton) -> Result<Option<Baton>> {
+        let extras = Extras { views: false, video: false };
+        Ok(self.attempt(workflow, needed, tempfile::tempdir()?.path(), extras, &|_| {})?.1)
     }
 
     /// Runs a workflow once, with its evidence in `dir`. There is a baton only if it reached its end.

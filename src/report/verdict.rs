@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use super::plan::{reasons, section};
 use super::style::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, WAIT, paint, priority};
 use super::wording::{comparison_with_base, seconds, status_word};
-use crate::evidence::{Failure, FailureKind, REPORT_FILE, Results, Status, Verdict, WorkflowResult};
+use crate::evidence::{Attempt, Failure, FailureKind, REPORT_FILE, Results, Status, Verdict, WorkflowResult};
 use crate::plan::Plan;
 use crate::record::Event;
 use crate::text::{count, printable, shorten};
@@ -43,8 +43,11 @@ pub(crate) fn progress(event: &Event) -> String {
 
 pub(crate) fn render(results: &Results, plan: &Plan) -> String {
     let mut shown = String::new();
+    for result in results.workflows.iter().filter(|result| result.status == Status::Flaky) {
+        shown.extend(result.first_attempt.iter().map(|first| failures(results, plan, result, first)));
+    }
     for result in results.workflows.iter().filter(|result| result.status == Status::Failed) {
-        shown += &failures(results, plan, result);
+        shown += &failures(results, plan, result, &result.attempt);
     }
     let width =
         results.workflows.iter().map(|result| result.id.chars().count()).max().unwrap_or_default().min(40);
@@ -116,8 +119,8 @@ fn row(result: &WorkflowResult, width: usize) -> String {
     )
 }
 
-fn failures(results: &Results, plan: &Plan, result: &WorkflowResult) -> String {
-    let all = &result.attempt.failures;
+fn failures(results: &Results, plan: &Plan, result: &WorkflowResult, attempt: &Attempt) -> String {
+    let all = &attempt.failures;
     let mut distinct: Vec<&Failure> = Vec::new();
     for failure in all.iter().filter(|failure| !is_echo(failure, all)) {
         if !distinct.iter().any(|known| known.message == failure.message) {
@@ -126,7 +129,7 @@ fn failures(results: &Results, plan: &Plan, result: &WorkflowResult) -> String {
     }
     let mut shown = String::new();
     for (index, failure) in distinct.iter().take(MAX_FAILURES).enumerate() {
-        shown += &diagnostic(results, plan, result, failure, index == 0);
+        shown += &diagnostic(results, plan, result, attempt, failure, index == 0);
         shown += "\n\n";
     }
     if distinct.len() > MAX_FAILURES {
@@ -157,15 +160,19 @@ fn diagnostic(
     results: &Results,
     plan: &Plan,
     result: &WorkflowResult,
+    attempt: &Attempt,
     failure: &Failure,
     is_first: bool,
 ) -> String {
     let workflow = plan.workflow(&result.id);
     let message = printable(&shorten(&failure.message, 2000));
     let (headline, details) = message.split_once('\n').unwrap_or((&message, ""));
-    let title = printable(&format!("`{}` {}", result.id, comparison_with_base(result, &results.base)));
-    let mut group =
-        annotate_snippets::Group::with_title(Level::ERROR.primary_title(title).id(failure.kind.name()));
+    let (level, fate) = match result.status {
+        Status::Flaky => (Level::WARNING, "failed, then passed on its retry".to_owned()),
+        _ => (Level::ERROR, comparison_with_base(result, &results.base)),
+    };
+    let title = printable(&format!("`{}` {fate}", result.id));
+    let mut group = annotate_snippets::Group::with_title(level.primary_title(title).id(failure.kind.name()));
 
     let script = workflow.and_then(|workflow| workflow.script.as_ref());
     let place = failure.source.as_ref().zip(script).filter(|(at, script)| at.path == script.path);
@@ -188,7 +195,7 @@ fn diagnostic(
     notes.extend(
         failure
             .step
-            .and_then(|step| result.attempt.steps.get(step))
+            .and_then(|step| attempt.steps.get(step))
             .map(|step| format!("in the step \"{}\"", step.name)),
     );
     notes.extend(

@@ -12,6 +12,7 @@ use crate::evidence::{Attempt, Failure, Manifest};
 use crate::git::Snapshot;
 use crate::plan::Workflow;
 use crate::record::Recording;
+use crate::record::writers::Writers;
 use crate::{browser, digest};
 
 const INDEX: &str = "run.json";
@@ -34,11 +35,14 @@ pub(in crate::record) struct Cache<'a> {
 }
 
 impl<'a> Cache<'a> {
-    pub(in crate::record) fn new(recording: &'a Recording<'a>, base: &Snapshot) -> Self {
+    pub(in crate::record) fn new(recording: &'a Recording<'a>, base: &Snapshot, writers: &Writers) -> Self {
         let browser = browser::find().and_then(|path| Ok((fs_err::metadata(&path)?.modified()?, path))).ok();
         let secrets = Vec::from_iter(recording.secrets.iter().map(|name| std::env::var(name).ok()));
         let (tree, version) = (base.tree_digest(|_| true), env!("CARGO_PKG_VERSION"));
-        let setting = digest::of(&(tree, version, browser, secrets, recording.masks, recording.allow));
+        // A page shows the data that other workflows have left.
+        let writers = recording.workflows.iter().filter(|workflow| writers.includes(workflow));
+        let data = Vec::from_iter(writers.map(|workflow| recipe(recording, workflow)));
+        let setting = digest::of(&(tree, version, browser, secrets, recording.masks, recording.allow, data));
         let today =
             recording.home.cache.join("bases").join(jiff::Timestamp::now().strftime("%F").to_string());
         Self { recording, today, setting }
@@ -67,14 +71,18 @@ impl<'a> Cache<'a> {
     }
 
     fn entry(&self, workflow: &Workflow) -> PathBuf {
-        let Recording { plan, repo, .. } = self.recording;
-        let recipes = plan.with_needs(workflow).map(|step| {
-            let app = plan.apps.iter().map(|app| &app.config).find(|app| app.root == step.app);
-            let read = |name: &String| std::fs::read(repo.root().ok()?.join(&step.app).join(name)).ok();
-            let env_files = Vec::from_iter(app.iter().flat_map(|app| &app.env_files).map(read));
-            let source = step.script.as_ref().map(|script| &script.source);
-            (&step.id, &step.recipe, &step.route, source, step.timeout, app, env_files)
-        });
-        self.today.join(digest::of(&(&self.setting, Vec::from_iter(recipes))))
+        self.today.join(digest::of(&(&self.setting, recipe(self.recording, workflow))))
     }
+}
+
+/// The digest of what a workflow does, with those that it needs.
+fn recipe(Recording { plan, repo, .. }: &Recording, workflow: &Workflow) -> String {
+    let recipes = plan.with_needs(workflow).map(|step| {
+        let app = plan.apps.iter().map(|app| &app.config).find(|app| app.root == step.app);
+        let read = |name: &String| std::fs::read(repo.root().ok()?.join(&step.app).join(name)).ok();
+        let env_files = Vec::from_iter(app.iter().flat_map(|app| &app.env_files).map(read));
+        let source = step.script.as_ref().map(|script| &script.source);
+        (&step.id, &step.recipe, &step.route, source, step.timeout, app, env_files)
+    });
+    digest::of(&Vec::from_iter(recipes))
 }

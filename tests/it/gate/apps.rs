@@ -121,7 +121,8 @@ case $PWD in */exports/*) echo spoilt > node_modules/tea/data; esac";
             format!("{}:{}", repo.root.join("node_modules/.bin").display(), std::env::var("PATH").unwrap());
         Ran::of(repo.program(BINARY).arg("verify").env("PATH", path)).exits(1);
         let seen = repo.logged("seen");
-        assert!(seen.len() == 2 && seen[0].starts_with(on_base), "{manifest}: {seen:?}");
+        // The head is set up once more for its retry.
+        assert!(seen.len() == 3 && seen[0].starts_with(on_base), "{manifest}: {seen:?}");
         assert_eq!(repo.read("node_modules/tea/data"), "green");
     }
 }

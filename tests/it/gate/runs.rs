@@ -37,6 +37,7 @@ fn a_pass_after_a_failure_is_flaky_and_keeps_both_runs() {
     repo.touch_outside("fail-a");
     repo.touch_outside("once");
     assert_eq!(repo.verify().exits(0).json()["workflows"][0]["status"], "flaky");
+    repo.diffproof(["status"]).says("`a` failed, then passed on its retry").says("it broke");
     assert!(
         std::fs::read_to_string(repo.outside("out/a/first-attempt/junit.xml")).unwrap().contains("it broke")
     );
@@ -167,4 +168,42 @@ fn an_unknown_workflow_or_shard_is_a_usage_error() {
     for shard in ["0/2", "3/2", "2"] {
         repo.diffproof(["verify", "--shard", shard]).exits(2);
     }
+}
+
+/// As `commands`, but each check has the app's `$RUN_DIR` for a database, and logs what it finds there.
+fn with_a_database(setup: &str, workflows: &[(&str, &str)], check: &str) -> TestRepo {
+    let repo = commands("", workflows);
+    repo.replace(MAP, "static: .", &format!("static: ., setup: '{setup}'"));
+    let log = r#"echo "$1:" $(ls "$RUN_DIR") >> "$HOME/found""#;
+    repo.write("check.sh", format!("{log}\n{check}\ntouch \"$RUN_DIR/$1\"\n{}", repo.read("check.sh")));
+    repo.commit_to_main();
+    repo.write("server/app.rb", "three\n");
+    repo.approve();
+    repo
+}
+
+#[test]
+fn a_retry_does_not_pass_on_what_the_failed_attempt_left() {
+    let check = r#"[ -e "$RUN_DIR/a" ] || failure='<failure message="not saved"/>'"#;
+    let results = with_a_database("true", &[("a", "")], check).verify().exits(1).json();
+    assert!(results["workflows"][0]["first_attempt"].is_object());
+}
+
+#[test]
+fn a_retry_follows_what_it_needs_and_lets_the_rest_of_its_chain_run() {
+    let chain = [("a", ""), ("b", "needs: a"), ("c", "needs: b, repeatable: false"), ("d", "needs: c")];
+    let repo = with_a_database("true", &chain, "");
+    ["fail-b", "fail-d", "once"].into_iter().for_each(|name| repo.touch_outside(name));
+    assert_eq!(
+        each(&repo.verify().exits(0).json()["workflows"], "status"),
+        ["passed", "flaky", "passed", "flaky"]
+    );
+    assert_eq!(repo.logged("found"), ["a:", "a:", "b: a", "b: a", "c: a b", "d: a b c", "d: a b c d"]);
+}
+
+#[test]
+fn a_failure_stands_if_the_app_does_not_start_again() {
+    let repo = with_a_database("mkdir $HOME/database", &[("a", "")], "");
+    ["fail-a", "once"].into_iter().for_each(|name| repo.touch_outside(name));
+    repo.diffproof(["verify"]).exits(1).says("nothing was retried");
 }

@@ -123,6 +123,7 @@ fn a_revision_compared_with_itself_shows_no_difference_twenty_times_in_twenty() 
         <svg width=99 height=20><circle r=9 cy=9><animate attributeName=cx values='9;30;60' calcMode=discrete dur=1s repeatCount=indefinite /></svg>
         <script>const tick = () => (document.querySelector('time').textContent = Date.now());
         tick(); document.querySelector('a').href = location.origin + '/orders/' + crypto.randomUUID();
+        document.querySelector('a').search = 'job=' + crypto.randomUUID().slice(0, 6);
         fetch('stock.json?at=' + Date.now()); console.log('Ready in', performance.now(), 'at', location.href)</script>";
     let list = (0..20).map(|id| format!("  - {{ id: w{id}, entry: /, paths: [server] }}\n"));
     let map = format!("masks: [time]\nworkflows:\n{}", String::from_iter(list));
@@ -221,4 +222,43 @@ fn taking_a_view_ends_no_animation_and_shows_no_secret() {
         let text = std::fs::read_to_string(repo.outside("out").join(name)).unwrap();
         assert!(text.contains("textbox") && !text.contains("open-sesame"), "{name}");
     }
+}
+
+/// `add` stores a job under a short random id, and `list` shows all jobs.
+#[test]
+fn the_base_and_a_retry_meet_the_data_of_this_plans_workflows() {
+    let server = "const jobs = [];
+        require('http').createServer((request, response) => {
+          if (request.method === 'POST') jobs.push('a' + String(process.pid).padStart(4, '0'));
+          const isBroken = jobs.length && request.url === '/list' && require('fs').readFileSync('list', 'utf8') === 'bad';
+          response.writeHead(isBroken ? 500 : 200, { 'content-type': 'text/html' });
+          response.end('<h1>Jobs</h1>' + jobs.map((id) => `<a href=/jobs/${id}>Job</a>`).join(''));
+        }).listen(process.env.PORT, '127.0.0.1');";
+    let flow =
+        "expect(await page.evaluate(async () => (await fetch('/', { method: 'POST' })).ok)).toBe(true);";
+    let map = "policy: gate.yaml\napps: [{ root: ., start: node server.js }]\nworkflows:
+  - { id: add, priority: P0, entry: /add, paths: [add], script: flow.js }
+  - { id: list, priority: P1, entry: /list, paths: [list], script: look.js }";
+    let files = [("server.js", server), ("flow.js", flow), ("add", ""), ("list", ""), (MAP, map)];
+    let repo = TestRepo::with(&[&files[..], &[("gate.yaml", "require_approval: false")]].concat());
+    repo.write("look.js", "await expect(page.getByText('Jobs')).toBeVisible();");
+    repo.commit_to_main();
+    let verify = || repo.diffproof(["verify", "--jobs", "1", "--out", "../out"]);
+    repo.write("list", "good");
+    for add in ["changed", ""] {
+        repo.write("add", add);
+        verify().exits(0).says("no difference in").never_says(" of 2 views");
+    }
+    repo.write("add", "changed");
+    repo.write("list", "bad");
+    verify().exits(1).says("`list` passes on main and fails here");
+}
+
+#[test]
+fn a_text_is_seen_on_a_page_that_the_flow_leaves() {
+    let flow = "await page.goto('/other.html'); await expect(page.getByText('Other')).toBeVisible();";
+    let map = "workflows: [{ id: w, entry: /, script: flow.js }]";
+    let more = [("flow.js", flow), ("other.html", &page("Other"))];
+    let repo = site("compare_passing: false", map, "<h1>Tea</h1>", "<h1>Post a Job</h1>", &more);
+    verify(&repo).exits(0).says("saw \"Post a Job\"");
 }
