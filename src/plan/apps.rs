@@ -1,8 +1,8 @@
 //! The apps under test, and how to start those that the map does not describe.
 
-use std::collections::BTreeMap;
-
+use super::dev_script::{Port, Scripts};
 use super::priority;
+use super::workspace::vite_port;
 use crate::config::{self, App, Map};
 use crate::error::Result;
 use crate::git::Snapshot;
@@ -67,10 +67,6 @@ const PACKAGE_MANAGERS: [PackageManager; 5] = [
     NPM,
 ];
 
-/// Development servers that take `--port`. Others are left to read `PORT` from the environment.
-const TAKES_PORT_FLAG: [&str; 10] =
-    ["vite", "next", "nuxt", "nuxi", "astro", "ng", "react-router", "remix", "vue-cli-service", "webpack"];
-
 pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) -> Result<Vec<PlannedApp>> {
     let mut roots: Vec<&str> = map.apps.iter().map(|app| app.root.as_str()).collect();
     if roots.is_empty() {
@@ -90,6 +86,7 @@ pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) ->
                 start: guess.start,
                 static_dir: guess.static_dir,
                 install: config.install.or(guess.install),
+                port: config.port.or(guess.port),
                 ..config
             };
         }
@@ -107,33 +104,29 @@ pub(crate) fn resolve_apps(head: &Snapshot, map: &Map, found: &[impact::App]) ->
 
 /// How the app at `root` most likely starts, from its `package.json` and lockfile.
 pub(super) fn guess_app(head: &Snapshot, root: &str, found: Option<&impact::App>) -> Result<App> {
-    #[derive(Default, serde::Deserialize)]
-    struct Package {
-        #[serde(default)]
-        scripts: BTreeMap<String, String>,
-    }
     let source = head.text(&config::join(root, "package.json"))?;
-    let package: Package = source.and_then(|source| serde_json::from_str(&source).ok()).unwrap_or_default();
+    let scripts: Scripts = source.and_then(|source| serde_json::from_str(&source).ok()).unwrap_or_default();
     let app = App { root: root.to_owned(), ..App::default() };
-    let Some((name, script)) =
-        ["dev", "start", "serve"].iter().find_map(|name| package.scripts.get_key_value(*name))
-    else {
+    let Some((name, port)) = scripts.serving() else {
         let served = found.and_then(|app| app.static_dir.as_deref());
         return Ok(App { static_dir: served.map(|dir| relative(root, dir)), ..app });
     };
 
     let locked = nearest_lockfile(head, root);
     let manager = locked.as_ref().map_or(&NPM, |(manager, _)| manager);
-    let last_command = script.rsplit(['&', ';']).next().unwrap_or(script);
-    let takes_flag = !last_command.contains(['"', '\''])
-        && last_command.split_whitespace().any(|word| TAKES_PORT_FLAG.contains(&word));
-    let flags = if takes_flag { format!("{} --port $PORT", manager.separator) } else { String::new() };
+    let flags =
+        if port == Port::Flag { format!("{} --port $PORT", manager.separator) } else { String::new() };
+    let port = match port {
+        Port::Named(port) => Some(port),
+        Port::Usual(usual) => Some(vite_port(head, root)?.unwrap_or(usual)),
+        Port::Flag | Port::Environment => None,
+    };
     let install = match locked {
         Some((manager, 0)) => manager.install.to_owned(),
         Some((manager, levels)) => format!("cd {} && {}", vec![".."; levels].join("/"), manager.install),
         None => "npm install".to_owned(),
     };
-    Ok(App { install: Some(install), start: Some(format!("{} {name}{flags}", manager.run)), ..app })
+    Ok(App { install: Some(install), start: Some(format!("{} {name}{flags}", manager.run)), port, ..app })
 }
 
 /// What runs a script of the package in `dir`, such as `npm run`.

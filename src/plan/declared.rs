@@ -149,7 +149,7 @@ impl Draft<'_> {
         let Some(path) = &declared.script else { return Ok(None) };
         let source = self.head.text(path)?.ok_or_else(|| {
             Error::config(format!("the script of the workflow `{}`, {path}, is not in the repository", declared.id))
-                .hint(format!("correct `script:` in {MAP_FILE}; the path starts at the repository's root, and git must not ignore it"))
+                .hint(format!("create it, or correct `script:` in {MAP_FILE}; the path starts at the repository's root, and git must not ignore it"))
         })?;
         if source.len() > MAX_SCRIPT_BYTES {
             return Err(Error::config(format!("{path} is past the limit of 1 MiB for a script")));

@@ -147,6 +147,9 @@ fn app_section(
     match (&app.start, &app.static_dir) {
         (Some(start), _) => {
             let _ = writeln!(section, "    start: {start}");
+            if let Some(port) = app.port {
+                let _ = writeln!(section, "    port: {port} # the script cannot be given another");
+            }
             if let Some(ready) = &app.ready {
                 let _ = writeln!(section, "    ready: {ready} # the server that it proxies to");
             }

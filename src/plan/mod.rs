@@ -2,6 +2,7 @@
 
 mod apps;
 mod declared;
+mod dev_script;
 mod discovered;
 mod entry;
 mod files;

@@ -20,6 +20,9 @@ static PROXY_PORT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)\bproxy\s*:.*?//(?:localhost|127\.0\.0\.1):(\d{2,5})").expect("a valid pattern")
 });
 
+static OWN_PORT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\bserver\s*:\s*\{[^{}]*\bport\s*:\s*(\d{2,5})").expect("a valid pattern"));
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Package {
@@ -111,11 +114,7 @@ impl<'a> Workspace<'a> {
 
     /// The package beside the app that its Vite proxy leads to, and the port that it expects.
     fn server_of(&self, root: &str) -> Result<Option<(&'a str, u16)>> {
-        let mut port = None;
-        for name in VITE_CONFIGS {
-            let source = self.snapshot.text(&config::join(root, name))?.unwrap_or_default();
-            port = port.or(PROXY_PORT.captures(&source).and_then(|found| found[1].parse::<u16>().ok()));
-        }
+        let port = port_in_vite_config(self.snapshot, root, &PROXY_PORT)?;
         let server = SERVER_FOLDERS.iter().find_map(|name| {
             let beside = config::join(root, &format!("../{name}"));
             let (dir, package) = self.packages.get_key_value(beside.as_str())?;
@@ -135,6 +134,20 @@ impl<'a> Workspace<'a> {
         let way = [vec![".."; from.len() - shared], to[shared..].to_vec()].concat().join("/");
         format!("(cd {way} && {run})")
     }
+}
+
+/// The port that Vite's configuration gives its own server.
+pub(super) fn vite_port(snapshot: &Snapshot, root: &str) -> Result<Option<u16>> {
+    port_in_vite_config(snapshot, root, &OWN_PORT)
+}
+
+fn port_in_vite_config(snapshot: &Snapshot, root: &str, pattern: &Regex) -> Result<Option<u16>> {
+    let mut port = None;
+    for name in VITE_CONFIGS {
+        let source = snapshot.text(&config::join(root, name))?.unwrap_or_default();
+        port = port.or(pattern.captures(&source).and_then(|found| found[1].parse().ok()));
+    }
+    Ok(port)
 }
 
 fn folders(path: &str) -> Vec<&str> {

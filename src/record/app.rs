@@ -230,8 +230,12 @@ impl<'a> RunningApp<'a> {
         }
         let error =
             Error::app(format!("the app was not ready at {url} after {} s: {last}", timeout.as_secs_f32()));
-        Err(match self.server {
-            Server::External => error.hint("start the app, or correct the URL"),
+        let announced = announced_port(&self.output()).filter(|&port| Some(port) != url.port());
+        Err(match (&self.server, announced) {
+            (Server::External, _) => error.hint("start the app, or correct the URL"),
+            (_, Some(port)) => self.with_output(error).hint(format!(
+                "it names port {port}: in {MAP_FILE}, set `port: {port}`, or make `start` listen on $PORT"
+            )),
             _ => self.with_output(error).hint(format!(
                 "in {MAP_FILE}, make `start` listen on $PORT (or set `port:`), or raise `start_timeout`"
             )),
@@ -327,6 +331,12 @@ fn with_last_lines(error: Error, output: &str) -> Error {
         [] => error,
         last => error.note(format!("its last output:\n{}", last.join("\n"))),
     }
+}
+
+/// The port of the last local address that a server has printed.
+fn announced_port(output: &str) -> Option<u16> {
+    let (_, after) = output.rsplit_once("//localhost:").or_else(|| output.rsplit_once("//127.0.0.1:"))?;
+    after.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
 }
 
 fn claim_port(config: &App) -> Result<u16> {

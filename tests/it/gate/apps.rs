@@ -156,6 +156,9 @@ fn an_app_that_never_starts_is_an_error_with_its_output() {
     repo.verify().exits(2).says("was not ready").says("$PORT");
     assert_all_ended(&repo);
 
+    let repo = app("start: 'echo Local: http://localhost:5173/; exec sleep 600', start_timeout: 2s", "/");
+    repo.verify().exits(2).says("set `port: 5173`");
+
     let repo =
         app("setup: 'echo no seed >&2; false', start: node server.js, teardown: touch $HOME/torn-down", "/");
     repo.verify().exits(2).says("no seed");

@@ -32,6 +32,38 @@ fn init_writes_a_map_that_plans_and_keeps_one_that_exists() {
 }
 
 #[test]
+fn init_finds_the_server_behind_other_scripts() {
+    for (scripts, config, expected) in [
+        (
+            r#""dev": "pnpm \"/dev:/\"", "dev:a": "velite dev", "dev:b": "vite dev""#,
+            "",
+            "dev\n    port: 5173 ",
+        ),
+        (r#""dev": "concurrently npm:dev:*", "dev:b": "vite --port=4000""#, "", "dev\n    port: 4000 "),
+        (r#""dev": "run-p css web", "web": "vite""#, "{ server: { port: 3100 } }", "dev\n    port: 3100 "),
+        (
+            r#""dev": "npm run w", "w": "svelte-package -w", "dev:site": "vite""#,
+            "",
+            "dev:site -- --port $PORT\n",
+        ),
+        (r#""dev": "vite build && node server.js", "dev:ui": "vite""#, "", "dev\n    #"),
+        (r#""dev": "npm run dev""#, "", "dev\n    #"),
+    ] {
+        let repo = TestRepo::with(&[
+            (
+                "package.json",
+                &format!(r#"{{ "scripts": {{ {scripts} }}, "dependencies": {{ "vite": "6" }} }}"#),
+            ),
+            ("vite.config.js", &format!("export default defineConfig({config})")),
+            ("index.html", "<h1>Tea</h1>"),
+        ]);
+        repo.diffproof(["init"]).exits(0);
+        let map = repo.read(MAP);
+        assert!(map.contains(&format!("start: npm run {expected}")), "{map}");
+    }
+}
+
+#[test]
 fn init_builds_what_an_app_imports_and_starts_the_server_behind_its_proxy() {
     let web =
         r#"{ "scripts": { "dev": "vite" }, "dependencies": { "vite": "6", "client": "*", "ui": "*" } }"#;
