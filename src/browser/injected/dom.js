@@ -152,13 +152,13 @@ export function isInnermostWithText(element, test) {
   return !inner.some((child) => test(textOf(child)));
 }
 
-/** @param {Element} element @returns {string} a short tag for messages, which never shows a value */
-export function preview(element) {
+/** @param {Element} element @param {string | null} [content] @returns {string} a short tag for messages, which never shows a value */
+export function preview(element, content = element.textContent) {
   const clip = (text) => (text.length > 40 ? `${text.slice(0, 39)}…` : text);
   const attributes = ['id', 'class', 'role', 'type', 'name', 'aria-label']
     .filter((name) => element.hasAttribute(name))
     .map((name) => ` ${name}="${clip(element.getAttribute(name))}"`);
-  const text = clip(squash(element.textContent ?? ''));
+  const text = clip(squash(content ?? ''));
   const tag = element.localName;
   return `<${tag}${attributes.join('')}>${text && `${text}</${tag}>`}`;
 }

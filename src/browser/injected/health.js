@@ -44,8 +44,10 @@ function busySigns(texts) {
   const marked = descendants(document, BUSY_MARKS).filter(
     (element) => element.matches(BUSY_ROLES) || (!element.matches('html, body, input, button, a') && isBare(element)),
   );
+  // A toast's bar counts down to its closing.
+  const isCountdown = (element) => /\btimer\b/i.test(element.getAttribute('aria-label') ?? '');
   const worded = texts.filter((text) => text.length < 200 && BUSY_TEXT.test(squash(text.data)));
-  return [...marked, ...worded.map((text) => text.parentElement)].filter(
+  return [...marked.filter((element) => !isCountdown(element)), ...worded.map((text) => text.parentElement)].filter(
     (element) =>
       element && isVisible(element) && element.checkVisibility({ opacityProperty: true }) && isOnScreen(element),
   );

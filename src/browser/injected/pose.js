@@ -97,7 +97,7 @@ function layoutFault(kind, element, pixels) {
   let path = '';
   for (let node = element; node; node = parentOf(node)) path = `/${node.localName}${path}`;
   const text = squash(element.textContent).slice(0, 80);
-  return { kind, path, text, element: preview(element), pixels: Math.round(pixels) };
+  return { kind, path, text, element: preview(element, element.innerText), pixels: Math.round(pixels) };
 }
 
 /**

@@ -66,13 +66,20 @@ fn the_elements_that_newly_overflow_or_are_clipped_on_a_phone_are_named() {
     let old = "<p id=old style='width:500px'>Always too wide</p>";
     let harmless = "<div style='overflow:auto'><p style='width:900px'>Scrolls in its box</p></div>\
                     <p style='width:1px;height:1px;overflow:hidden'>For screen readers</p>";
-    let new = "<section id=wide style='min-width:600px'><b style='display:block'>Prices</b></section>\
+    let new = "<section id=wide style='min-width:600px'><b style='display:block'>Prices</b>Tea</section>\
                <h2 id=cut style='width:30vw;overflow:hidden;white-space:nowrap'>Jasmine green tea</h2>";
     let repo = site("", "", old, &format!("<main>{old}</main>{harmless}{new}"), &[]);
     verify(&repo).exits(0).says("2 new layout faults on a phone");
     let layout = &differences(&repo)["layout"];
-    assert_eq!(layout[0], "<section id=\"wide\">Prices</section> overflows by 233px");
+    assert_eq!(layout[0], "<section id=\"wide\">Prices Tea</section> overflows by 233px");
     assert!(layout[1].as_str().unwrap().starts_with("<h2 id=\"cut\">Jasmine green tea</h2> is clipped by"));
+}
+
+#[test]
+fn a_page_with_a_toast_is_compared() {
+    let toast = "<div role=progressbar aria-label='notification timer' style='height:5px'></div>";
+    let repo = site("", "", &format!("<h1>Tea</h1>{toast}"), &format!("<h1>Coffee</h1>{toast}"), &[]);
+    verify(&repo).exits(0).says("2 of 2 views differ");
 }
 
 #[test]
