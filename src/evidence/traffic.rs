@@ -53,6 +53,12 @@ impl Exchange {
     pub(crate) fn is_call(&self) -> bool {
         ["fetch", "xhr"].iter().any(|kind| self.resource_type.eq_ignore_ascii_case(kind))
     }
+
+    /// Whether it may have changed something on the server.
+    pub(crate) fn writes(&self) -> bool {
+        !matches!(&*self.request.method, "GET" | "HEAD" | "OPTIONS")
+            && !self.resource_type.eq_ignore_ascii_case("ping")
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

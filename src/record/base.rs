@@ -96,6 +96,16 @@ pub(super) fn settle<'a>(
             }
             None => {}
         }
+        let workflow = recording.plan.workflow(&head.result.id);
+        let differs = head.result.differences.as_ref().is_some_and(|found| !found.views.is_empty());
+        if let Some(Workflow { id, .. }) =
+            workflow.filter(|_| differs).and_then(|it| writers.rival(recording, it))
+        {
+            notes.insert(format!(
+                "`{id}` writes data beside other workflows, whose views may differ for that reason alone. \
+                 Give it `exclusive: true` to rule that out."
+            ));
+        }
         let bad_masks = differences::bad_masks(&dir).into_iter();
         notes.extend(
             bad_masks.map(|mask| format!("The mask `{mask}` is not a CSS selector, and hides nothing.")),

@@ -30,17 +30,26 @@ impl Recording<'_> {
 impl Writers {
     /// `dir` holds the evidence of an attempt.
     pub(super) fn note(&mut self, recording: &Recording, workflow: &Workflow, dir: &Path) {
-        let writes = |exchange: &traffic::Exchange| {
-            !matches!(&*exchange.request.method, "GET" | "HEAD" | "OPTIONS")
-                && !exchange.resource_type.eq_ignore_ascii_case("ping")
-        };
-        if recording.can_start_afresh(workflow) && traffic::exchanges(dir).iter().any(writes) {
+        if recording.can_start_afresh(workflow)
+            && traffic::exchanges(dir).iter().any(traffic::Exchange::writes)
+        {
             self.0.insert(workflow.id.clone());
         }
     }
 
     pub(super) fn includes(&self, workflow: &Workflow) -> bool {
         self.0.contains(&workflow.id)
+    }
+
+    /// A writer that may run beside `workflow`, which then meets its data or not by chance.
+    /// One that others need is taken for a sign-in, which leaves nothing to see.
+    pub(super) fn rival<'a>(&self, recording: &Recording<'a>, workflow: &Workflow) -> Option<&'a Workflow> {
+        let is_needed = |id: &String| recording.workflows.iter().any(|it| it.needs.as_ref() == Some(id));
+        let waits = |other: &Workflow| recording.plan.with_needs(other).any(|step| step.id == workflow.id);
+        let others = recording.workflows.iter().copied().filter(|other| other.app == workflow.app);
+        let mut beside = others.filter(|other| !other.exclusive && !waits(other));
+        let rival = beside.find(|other| self.includes(other) && !is_needed(&other.id));
+        rival.filter(|_| recording.jobs > 1 && !workflow.exclusive)
     }
 
     /// The wanted workflows, after all that gave them their sign-in and their data the first time.

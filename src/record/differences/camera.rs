@@ -1,4 +1,4 @@
-//! Taking the views of a run: after each step, the whole page at the end, and that page on a phone.
+//! Taking the views of a run: after each step, the whole page at the end, and that page and the entry on a phone.
 //!
 //! It never fails a workflow. Where it gets no steady picture, the view is not compared.
 
@@ -16,7 +16,7 @@ use tokio::time::timeout;
 
 use super::view::{self, Pose, View};
 use crate::browser::recording::{Photographer, Recording};
-use crate::browser::{CallLog, Page};
+use crate::browser::{CallLog, Emulation, Page};
 use crate::error::Result;
 use crate::evidence::Attempt;
 
@@ -64,12 +64,18 @@ impl Camera {
         Rc::new(Self { masks: masks.to_vec(), poses: RefCell::default() })
     }
 
+    pub(in crate::record) fn phone() -> Option<Emulation> {
+        serde_json::from_value(json!({ "viewport": { "width": PHONE.0, "height": PHONE.1 } })).ok()
+    }
+
     /// Writes the views. It resizes the page, so it comes after the attempt is judged and its files are written.
+    /// `entry` opens the first page again, and is awaited only if the last one shows something else.
     pub(in crate::record) async fn finish(
         &self,
         recording: &Recording,
         attempt: &Attempt,
         dir: &Path,
+        entry: impl Future<Output = Option<Rc<Page>>>,
     ) -> Result<()> {
         let mut poses = self.poses.take();
         let of_step = |(index, step): (usize, &crate::evidence::Step)| {
@@ -84,27 +90,45 @@ impl Camera {
         };
         let mut views: Vec<View> = attempt.steps.iter().enumerate().map(of_step).collect();
         if let Some(page) = recording.page().filter(|_| attempt.reached_its_end()) {
-            for (framing, key, name) in [
-                (Framing::Whole, "whole", "The whole page at the end"),
-                (Framing::Phone, "phone", "The same on a phone"),
-            ] {
-                let shows_all = |last: &&View| last.picture.is_some() && last.pose.size == last.pose.window;
-                let view = match views.last().filter(|_| framing == Framing::Whole).filter(shows_all) {
-                    Some(last) => last.clone(),
-                    None => self.last_view(&page, framing, dir, &format!("views/{key}.png")).await?,
-                };
-                views.push(View { key: key.to_owned(), name: name.to_owned(), ..view });
-            }
+            let (end, entry) =
+                futures::join!(self.views_of_end(&page, &views, dir), self.view_of_entry(entry, &views, dir));
+            views.extend(end?.into_iter().chain(entry?));
         }
         let json = serde_json::to_string(&views)?;
         Ok(fs_err::write(dir.join(view::FILE), &*recording.mask.borrow().mask_json(&json))?)
     }
 
+    async fn views_of_end(&self, page: &Rc<Page>, steps: &[View], dir: &Path) -> Result<[View; 2]> {
+        let shows_all = |last: &&View| last.picture.is_some() && last.pose.size == last.pose.window;
+        let whole = match steps.last().filter(shows_all) {
+            Some(last) => last.clone(),
+            None => self.last_view(page, Framing::Whole, dir, "views/whole.png").await?,
+        };
+        let phone = self.last_view(page, Framing::Phone, dir, "views/phone.png").await?;
+        Ok([whole.called("whole", "The whole page at the end"), phone.called("phone", "The same on a phone")])
+    }
+
+    /// A declared workflow stands for its entry, so no other one would show that page on a phone.
+    async fn view_of_entry(
+        &self,
+        entry: impl Future<Output = Option<Rc<Page>>>,
+        steps: &[View],
+        dir: &Path,
+    ) -> Result<Option<View>> {
+        let is_still_shown = matches!(steps, [first, .., last]
+            if first.picture.is_some() && first.pose.outline == last.pose.outline);
+        if is_still_shown {
+            return Ok(None);
+        }
+        let Ok(Some(page)) = timeout(PATIENCE, entry).await else { return Ok(None) };
+        let view = self.last_view(&page, Framing::Phone, dir, "views/entry.png").await?;
+        Ok(Some(view.called(view::ENTRY, "The entry on a phone")))
+    }
+
     async fn last_view(&self, page: &Rc<Page>, framing: Framing, dir: &Path, name: &str) -> Result<View> {
         let take = async {
             if framing == Framing::Phone {
-                let phone = json!({ "viewport": { "width": PHONE.0, "height": PHONE.1 } });
-                page.emulate(&serde_json::from_value(phone).ok()?).await.ok()?;
+                page.emulate(&Self::phone()?).await.ok()?;
             }
             page.main_frame().call::<()>("toTop", ()).await.ok()?;
             page.settle_within(WAIT_AT_THE_END, &CallLog::default()).await.ok()?;

@@ -47,7 +47,10 @@ pub(super) fn between(base: &Side, head: &Side) -> Option<Differences> {
     let mut found = Differences::default();
     let mut last_pictures = None;
     for (old, new) in pairs {
-        found.layout.extend(new_faults(&old.pose.layout, &new.pose.layout));
+        let mut faults = new_faults(&old.pose.layout, &new.pose.layout);
+        faults.retain(|fault| !found.layout.contains(fault));
+        let place = if new.key == view::ENTRY { " at the entry" } else { "" };
+        found.layout.extend(faults.into_iter().map(|fault| fault + place));
         let Some(pictures) = old.picture.as_deref().zip(new.picture.as_deref()) else {
             found.restless.push(new.name.clone());
             continue;

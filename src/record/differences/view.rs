@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::evidence::traffic;
 
 pub(super) const FILE: &str = "views.json";
+/// The key of the entry's view on a phone.
+pub(super) const ENTRY: &str = "entry";
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct View {
@@ -17,6 +19,12 @@ pub(super) struct View {
     pub(super) picture: Option<String>,
     #[serde(flatten)]
     pub(super) pose: Pose,
+}
+
+impl View {
+    pub(super) fn called(self, key: &str, name: &str) -> Self {
+        Self { key: key.to_owned(), name: name.to_owned(), ..self }
+    }
 }
 
 /// What `pose.js` reads from the page. Lengths are in CSS pixels.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use tokio::time::timeout;
 
 use super::lookout::Lookout;
+use super::revisit::Revisit;
 use super::{Handover, checks, replay};
 use crate::browser::recording::{Call, CallKind, Recording, Setup};
 use crate::browser::{Browser, CallLog, FaultKind, Health, LoadState, Outcome, Page};
@@ -30,6 +31,7 @@ struct Workflow<'a> {
     page: Rc<Page>,
     handover: Handover,
     lookout: Rc<Lookout>,
+    revisit: Option<Revisit<'a>>,
     settled_at: Cell<Instant>,
 }
 
@@ -79,6 +81,7 @@ async fn record(
         secrets: job.secrets.clone(),
         hosts: job.hosts.clone(),
     };
+    let hosts = app.host_rules();
     let stage = Rc::new(Stage::recorded(browser, None, app, Scratch::at(scratch.path())?, &recording).await?);
     let page = stage.kept_page().await?;
     let handover = Handover { provided: job.handover.provided.clone(), ..Handover::default() };
@@ -89,6 +92,7 @@ async fn record(
         page,
         handover,
         lookout,
+        revisit: None,
         settled_at: Instant::now().into(),
     };
     if let Err(fault) = workflow.play(sandbox).await {
@@ -98,11 +102,12 @@ async fn record(
     if let Some((coverage, counts)) = recording.coverage.take().zip(job.counts.as_ref()) {
         let _ = counts.send(coverage.finish().await);
     }
-    let Workflow { stage, mut handover, lookout, .. } = workflow;
+    let Workflow { stage, mut handover, lookout, revisit, .. } = workflow;
     let mut written = recording.finish().await;
     let mut attempt = recording.attempt();
     if let Some(camera) = camera {
-        written = written.and(camera.finish(&recording, &attempt, &job.dir).await);
+        let entry = async { revisit.as_ref()?.open(browser, hosts).await };
+        written = written.and(camera.finish(&recording, &attempt, &job.dir, entry).await);
     }
     if !browser.is_alive() {
         attempt.failures.retain(|failure| failure.kind.can_be_old());
@@ -132,6 +137,7 @@ impl Workflow<'_> {
             if !entered {
                 return Ok(());
             }
+            self.revisit = Revisit::of(job, &self.page);
         }
         if let Some((script, sandbox)) = job.script.as_ref().zip(sandbox)
             && !self.run_script(script, sandbox).await

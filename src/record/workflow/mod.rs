@@ -4,6 +4,7 @@ mod attempt;
 mod checks;
 mod lookout;
 pub(crate) mod replay;
+mod revisit;
 
 use std::collections::BTreeMap;
 use std::sync::mpsc::{self, RecvTimeoutError};

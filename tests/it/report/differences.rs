@@ -106,7 +106,10 @@ fn an_old_error_may_come_more_often_only_if_its_count_varies_on_the_base() {
     for (on_base, code) in [("[2, 3]", 0), ("[1, 2, 1]", 1)] {
         let repo = site("", map, "", "", &[("server.js", &server(on_base))]);
         repo.write("server.js", server("[4, 4]"));
-        verify(&repo).exits(code);
+        let ran = verify(&repo).exits(code);
+        if code == 0 {
+            ran.says("Warnings\n  old");
+        }
     }
 }
 
@@ -268,4 +271,63 @@ fn a_text_is_seen_on_a_page_that_the_flow_leaves() {
     let more = [("flow.js", flow), ("other.html", &page("Other"))];
     let repo = site("compare_passing: false", map, "<h1>Tea</h1>", "<h1>Post a Job</h1>", &more);
     verify(&repo).exits(0).says("saw \"Post a Job\"");
+}
+
+/// The flow signs in, after which its entry leads elsewhere.
+#[test]
+fn the_entry_is_seen_on_a_phone_though_the_flow_leaves_it() {
+    let form = |style| {
+        format!(
+            "<script>if (localStorage.user) location = '/home.html'</script>
+             <form id=login style='{style}' action=/home.html onsubmit='localStorage.user = 1'><button>Enter</button></form>"
+        )
+    };
+    let flow = "await page.getByRole('button').click(); await expect(page.getByText('Home')).toBeVisible();";
+    let map = "workflows: [{ id: w, entry: /, script: flow.js }]";
+    let more = [("flow.js", flow), ("home.html", &page("Home"))];
+    let repo = site("", map, &form(""), &form("min-width:600px"), &more);
+    verify(&repo).exits(0).says("1 new layout fault on a phone");
+    let found = differences(&repo);
+    assert_eq!(found["layout"], json!(["<form id=\"login\">Enter</form> overflows by 233px at the entry"]));
+
+    repo.write("index.html", page(&form("min-width:200px")));
+    verify(&repo).exits(0).says("no difference in");
+}
+
+#[test]
+fn an_entry_that_writes_is_opened_only_once() {
+    let server = "require('http').createServer((request, response) => {
+          if (request.method === 'POST') require('fs').appendFileSync(process.env.HOME + '/drafts', 'x');
+          response.setHeader('content-type', 'text/html');
+          response.end(request.url === '/new' ? `<h1>New</h1><script>fetch('/', { method: 'POST' })</script>` : 'Home');
+        }).listen(process.env.PORT, '127.0.0.1');";
+    let flow = "await page.goto('/home'); await expect(page.getByText('Home')).toBeVisible();";
+    let map = "apps: [{ root: ., start: node server.js }]
+workflows: [{ id: w, entry: /new, paths: [note], script: flow.js }]";
+    let repo = site("", map, "", "", &[("server.js", server), ("flow.js", flow), ("note", "1")]);
+    repo.write("note", "2");
+    verify(&repo).exits(0).says("no difference in");
+    assert_eq!(std::fs::read_to_string(repo.outside("drafts")).unwrap(), "xx", "once on each revision");
+}
+
+#[test]
+fn a_writer_that_runs_beside_a_workflow_that_differs_is_named() {
+    let server = "require('http').createServer((request, response) => {
+          response.setHeader('content-type', 'text/html');
+          response.end(require('fs').readFileSync('title'));
+        }).listen(process.env.PORT, '127.0.0.1');";
+    let flow =
+        "expect(await page.evaluate(async () => (await fetch('/', { method: 'POST' })).ok)).toBe(true);";
+    for (exclusive, is_named) in [(false, true), (true, false)] {
+        let map = format!(
+            "apps: [{{ root: ., start: node server.js }}]\nworkflows:
+  - {{ id: add, entry: /add, paths: [title], script: flow.js, exclusive: {exclusive} }}
+  - {{ id: list, entry: /list, paths: [title] }}"
+        );
+        let repo = site("", &map, "", "", &[("server.js", server), ("flow.js", flow), ("title", "Tea")]);
+        repo.write("title", "Coffee");
+        repo.diffproof(["verify", "--jobs", "2", "--out", "../out"]).exits(0);
+        let results = std::fs::read_to_string(repo.outside("out/results.json")).unwrap();
+        assert_eq!(results.contains("`add` writes data beside other workflows"), is_named);
+    }
 }
