@@ -1,5 +1,6 @@
 //! Progress, failures and the verdict on the terminal.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -13,6 +14,7 @@ use crate::record::Event;
 use crate::text::{count, printable, shorten};
 
 const MAX_FAILURES: usize = 3;
+const MAX_WARNINGS: usize = 3;
 const MAX_LOG_LINES: usize = 12;
 const MAX_LIBRARY_FRAMES: usize = 3;
 const SIGN_IN_HELP: &str = "if the page is behind a sign-in, declare a workflow that signs in, and name it in the \
@@ -59,6 +61,7 @@ pub(crate) fn render(results: &Results, plan: &Plan) -> String {
         Some(format!("{}  {summary}", paint(PLAIN, format!("{:<width$}", result.id))))
     });
     shown += &section(&format!("Compared with {}", results.base), compared);
+    shown += &section("Warnings", warnings(results));
     shown += &section(
         "Left out",
         results.left_out.iter().map(|page| {
@@ -86,6 +89,16 @@ pub(crate) fn render(results: &Results, plan: &Plan) -> String {
         let _ = writeln!(shown, "next: {}", paint(COMMAND, &results.next));
     }
     shown.trim_start_matches('\n').to_owned()
+}
+
+/// What failed nothing, each once however many workflows had it.
+fn warnings(results: &Results) -> impl Iterator<Item = String> {
+    let attempts = results.workflows.iter().map(|result| &result.attempt);
+    let all = attempts.flat_map(|attempt| attempt.old_errors.iter().chain(&attempt.warnings));
+    let distinct = BTreeSet::from_iter(all.filter_map(|warning| warning.message.lines().next()));
+    let rest = distinct.len().checked_sub(MAX_WARNINGS).filter(|rest| *rest > 0);
+    let listed = distinct.into_iter().take(MAX_WARNINGS).map(|line| paint(DIM, shorten(line, 160)));
+    listed.chain(rest.map(|rest| paint(DIM, format!("and {rest} more, in the report"))))
 }
 
 fn row(result: &WorkflowResult, width: usize) -> String {
