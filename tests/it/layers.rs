@@ -1,5 +1,7 @@
 //! A module imports only from the rows above its own.
 
+use std::sync::LazyLock;
+
 use regex::Regex;
 
 use crate::support::project;
@@ -37,10 +39,12 @@ fn sources() -> Vec<(String, String, String)> {
 
 /// The top-level modules that a file names after `crate::`, in braces or not.
 fn imports(source: &str) -> Vec<String> {
-    let code = Regex::new(r#"(?s)r#".*?"\#|//[^\n]*"#).unwrap().replace_all(source, "");
-    let paths = Regex::new(r"\bcrate::(\w+|\{[^;]*)").unwrap();
-    let first_names = Regex::new(r"(?:^\{?|, ?)\s*(\w+)").unwrap();
-    let inner = Regex::new(r"::\{[^{}]*\}").unwrap();
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [r#"(?s)r#".*?"\#|//[^\n]*"#, r"\bcrate::(\w+|\{[^;]*)", r"(?:^\{?|, ?)\s*(\w+)", r"::\{[^{}]*\}"]
+            .map(|pattern| Regex::new(pattern).unwrap())
+    });
+    let [not_code, paths, first_names, inner] = &*PATTERNS;
+    let code = not_code.replace_all(source, "");
     let names = |path: &str| {
         first_names
             .captures_iter(&inner.replace_all(path, ""))
