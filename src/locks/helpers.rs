@@ -75,9 +75,13 @@ fn wanted_modules(language: &Language, file: &Term) -> BTreeSet<String> {
 /// Whether a runner loads `helper` before `test` without an import.
 fn sets_up(helper: &str, test: &str) -> bool {
     let name = file_name(helper);
+    if let Some(project) = folder(helper).strip_suffix("cypress/support") {
+        return matches!(stem(helper), "e2e" | "index" | "commands")
+            && test.strip_prefix(project).is_some_and(|rest| rest.starts_with("cypress/"));
+    }
     let is_runners = name.contains("setup") && Role::of(helper) == Role::Runner;
     // A set-up file that is kept with the test helpers serves the tests outside their folder too.
-    if is_runners && Role::of(&format!("{}/file", folder(helper))) == Role::Test {
+    if is_runners && Role::of(&config::join(folder(helper), "file")) == Role::Test {
         return true;
     }
     (name == "conftest.py" || is_runners || name == "__init__.py" && Role::of(helper) == Role::Test)
@@ -102,13 +106,17 @@ fn go_helpers<'a>(revision: &Revision, file: &Term, siblings: impl Iterator<Item
             && call.arguments().first().is_some_and(|first| first.is(Kind::Name, "t"))
     };
     let calls = file.walk().filter(|term| term.kind() == Kind::Call).filter(takes_test);
-    let mut missing: BTreeSet<String> = calls.map(|call| format!("func {}(", call.name())).collect();
-    missing.retain(|signature| !file.span().source.text.contains(signature));
+    let mut missing: BTreeSet<String> = calls.map(|call| format!("func {}", call.name())).collect();
+    // A generic function has its type parameters first.
+    let declares = |text: &str, heading: &str| {
+        text.match_indices(heading).any(|(at, _)| text[at + heading.len()..].starts_with(['(', '[']))
+    };
+    missing.retain(|heading| !declares(&file.span().source.text, heading));
     let defines = |path: &&str| {
         !missing.is_empty()
             && revision
                 .source(path)
-                .is_some_and(|source| missing.iter().any(|name| source.text.contains(name)))
+                .is_some_and(|source| missing.iter().any(|heading| declares(&source.text, heading)))
     };
     let is_helper = |item: &&Term| {
         item.kind() == Kind::Function

@@ -70,6 +70,7 @@ pub(super) fn follow<'a>(
     for (fates, slots) in &groups {
         tracing.implied(fates, slots);
         tracing.alike(fates, slots, true);
+        tracing.redundant(fates);
     }
     tracing.implied(&everything, &tracing.gained());
     tracing.alike(&everything, &tracing.gained(), false);
@@ -91,6 +92,12 @@ fn distinct(test: &Test) -> Vec<&Assertion> {
             && (by_moment.insert((key, assertion.moment)) || has_state)
     };
     test.assertions.iter().filter(is_new).collect()
+}
+
+fn is_next(first: &Assertion, second: &Assertion) -> bool {
+    let between = first.site.source.text.get(first.site.end..second.site.start);
+    first.site.path() == second.site.path()
+        && between.is_some_and(|text| !text.contains(char::is_alphanumeric))
 }
 
 impl<'a> Tracing<'a, '_> {
@@ -246,6 +253,26 @@ impl<'a> Tracing<'a, '_> {
         }
         for (fate, slot) in best_pairs(scored) {
             self.settle(fate, slot, self.verdict(self.fates[fate].before, self.slots[slot].assertion));
+        }
+    }
+
+    /// A length says nothing beside the whole list, if no statement came between the two.
+    fn redundant(&mut self, fates: &[usize]) {
+        for fate in self.open(fates) {
+            let length = self.fates[fate].before;
+            let says_it = |whole: &&Fate| {
+                whole.verdict == Verdict::Kept
+                    && length.claim.subject.is(Kind::Operator, "len")
+                    && (is_next(length, whole.before) || is_next(whole.before, length))
+                    && strength::parts_of(&whole.before.claim)
+                        .iter()
+                        .any(|part| part.key() == length.claim.key())
+            };
+            let neighbours = fates.iter().filter(|other| other.abs_diff(fate) == 1);
+            if let Some(after) = neighbours.map(|other| &self.fates[*other]).find(says_it).map(|it| it.after)
+            {
+                (self.fates[fate].after, self.fates[fate].verdict) = (after, Verdict::Kept);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Following each test and each assertion from the base to the head.
 
 mod assertions;
+mod calls;
 mod likeness;
 mod strength;
 mod subjects;

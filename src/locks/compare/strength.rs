@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Verdict;
 use super::tolerance::{exact_arguments, is_wider};
+use super::{Verdict, calls};
 use crate::locks::code::Code;
 use crate::locks::model::{Claim, Relation, Rigour};
 use crate::locks::syntax::{Kind, Term};
@@ -11,6 +11,10 @@ use crate::locks::syntax::{Kind, Term};
 /// Matchers that say less than the others of their kind.
 const VAGUE: [&str; 8] =
     ["attached", "oneof", "finite", "nan", "blank", "satisfy", "elementsmatch", "countequal"];
+
+/// Python's types that look like variables, which are free to be renamed.
+const BUILT_IN_TYPES: [&str; 10] =
+    ["int", "float", "str", "bytes", "bool", "list", "dict", "tuple", "set", "object"];
 
 pub(super) struct Strength<'a> {
     pub(super) code: &'a Code<'a>,
@@ -35,6 +39,7 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
     let Claim { subject, expected, .. } = claim;
     let mut facts = parts_of(claim);
     facts.push(claim.clone());
+    facts.extend(calls::listed(claim));
     let exists = |term: &Term| Claim::bare(term, Relation::Truthy);
     let outer = |term: &Term| {
         term.receiver()
@@ -78,6 +83,17 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
     if claim.relation == Relation::Contains && !claim.negated {
         let count = if subject.is(Kind::Operator, "calls") { subject.clone() } else { subject.under("len") };
         facts.push(Claim::new(&count, Relation::Above, &subject.numeral(0.0)));
+    }
+    // The same items in any order are as many.
+    let items = match (claim.relation, expected.text()) {
+        (Relation::Other, "elementsmatch" | "countequal") => {
+            expected.parts().first().filter(|list| list.kind() == Kind::List)
+        }
+        (Relation::Other, "containsexactlyinanyorder" | "containsinanyorder") => Some(expected),
+        _ => None,
+    };
+    if let Some(items) = items.filter(|_| !claim.negated) {
+        facts.push(Claim::equal(&subject.under("len"), &subject.numeral(items.parts().len() as f64)));
     }
     if claim.is_equality() && !claim.negated && expected.kind() == Kind::Text {
         facts.push(Claim::equal(
@@ -143,7 +159,7 @@ impl Strength<'_> {
         let known = facts.get(&claim.subject).into_iter().flatten();
         let direct = known
             .filter(|(_, slot)| is_usable(*slot))
-            .find(|(fact, _)| self.implies(fact, claim))
+            .find(|(fact, _)| self.implies(&calls::with_captured(fact, facts), claim))
             .map(|(_, slot)| *slot);
         // A weaker claim about the whole is a loosening, whatever it says of the parts.
         let is_about_whole =
@@ -213,6 +229,10 @@ impl Strength<'_> {
             {
                 !strong.negated
             }
+            (Relation::IsA, Relation::IsA) if ours.kind() == Kind::List && !strong.negated => {
+                ours.parts().iter().all(|kind| kind == theirs || theirs.parts().contains(kind))
+            }
+            (Relation::IsA, Relation::IsA) if BUILT_IN_TYPES.contains(&ours.name()) => ours == theirs,
             (Relation::Near(near), Relation::Near(far)) => {
                 self.fits(ours, theirs) && (near <= far || near.is_nan() || far.is_nan())
             }
@@ -223,10 +243,14 @@ impl Strength<'_> {
             ) => {
                 let (whole, part) = if strong.negated { (theirs, ours) } else { (ours, theirs) };
                 let is_calls = strong.subject.is(Kind::Operator, "calls");
-                self.fits(whole, part)
-                    || !is_calls
-                        && self.includes(whole, part)
-                        && !(whole.kind() == Kind::Regex && whole.text().contains('|'))
+                let is_other_variant = variant(whole).zip(variant(part)).is_some_and(|(a, b)| {
+                    a != b && !self.code.no_longer_has(a) && !self.code.no_longer_has(b)
+                });
+                !is_other_variant
+                    && (self.fits(whole, part)
+                        || !is_calls
+                            && self.includes(whole, part)
+                            && !(whole.kind() == Kind::Regex && whole.text().contains('|')))
             }
             (Relation::Other, Relation::Contains) => {
                 ours.text().ends_with("swith") && self.includes(&ours.part(0), theirs)
@@ -265,6 +289,7 @@ impl Strength<'_> {
             Relation::Other | Relation::IsA => {
                 return !claim.negated && !value.is_null() && claim.expected.text() != "visible";
             }
+            Relation::Like if variant(value).zip(variant(expected)).is_some_and(|(a, b)| a != b) => false,
             _ if !value.is_literal() && !matches!(value.kind(), Kind::List | Kind::Record) => {
                 return !claim.negated || claim.relation != Relation::Truthy;
             }
@@ -293,4 +318,11 @@ impl Strength<'_> {
 /// An enum's member or a constant, for which identity and equality are one.
 fn is_plain(term: &Term) -> bool {
     term.kind() == Kind::Member && term.root().starts_with(char::is_uppercase)
+}
+
+/// The variant that a value or a pattern names, in Rust.
+fn variant(term: &Term) -> Option<&str> {
+    let name = if term.kind() == Kind::Record { term.text() } else { term.name() };
+    let is_variant = name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+    (is_variant && term.span().path().ends_with(".rs")).then_some(name)
 }

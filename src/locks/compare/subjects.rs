@@ -7,7 +7,7 @@ use crate::locks::syntax::{Kind, Term};
 
 /// Calls and operators that lose some of what an assertion would have seen.
 const LOSSY: &str = "round Round floor ceil trunc abs Abs toFixed int min max sort sorted set lower toLowerCase \
-                     ToLower to_lowercase trim strip TrimSpace slice unwrap_or or || ?? ? %";
+                     toSorted any replace replaceAll ReplaceAll ToLower to_lowercase trim strip TrimSpace slice unwrap_or or || ?? ? %";
 /// Calls whose last argument stands in for a missing value.
 const FALLBACKS: [&str; 5] = ["get", "getattr", "getOrDefault", "orElse", "unwrap_or"];
 
@@ -21,16 +21,14 @@ pub(super) fn verdict(old: &Claim, new: &Claim, matcher: Verdict) -> Verdict {
     };
     let is_wrapped = new.subject.contains(&old.subject)
         && !new.subject.walk().any(|term| term.is(Kind::Operator, "changed"));
-    let is_wrapped_in = |names: &str| {
-        let wrappers = new.subject.walk().filter(|term| term.contains(&old.subject) && **term != old.subject);
-        let mut used =
-            wrappers.map(|term| if term.kind() == Kind::Operator { term.text() } else { term.name() });
-        is_wrapped && used.any(|used| names.split(' ').any(|name| name == used))
-    };
+    let is_wrapped_in = |names| wraps(&new.subject, &old.subject, names);
     let is_same_expectation = old.expected == new.expected && !old.expected.is_nothing();
     match matcher {
         _ if is_emptiness(old, new) || is_emptiness(new, old) => Verdict::Changed,
         _ if is_wrapped_in(LOSSY) || falls_back(new) && !falls_back(old) => Verdict::Loosened,
+        _ if ignores_more(&old.subject, &new.subject) || blurs_items(&old.subject, &new.subject) => {
+            Verdict::Loosened
+        }
         _ if is_self_made(&new.subject) && !is_self_made(&old.subject) => Verdict::Loosened,
         _ if is_same_text_shown(old, new) || is_same_text_shown(new, old) => Verdict::Kept,
         Verdict::Kept if asks_of_fewer(old, new) => Verdict::Loosened,
@@ -42,6 +40,35 @@ pub(super) fn verdict(old: &Claim, new: &Claim, matcher: Verdict) -> Verdict {
         Verdict::Kept if has_other_input(&old.subject, &new.subject) => Verdict::InputChanged,
         _ => matcher,
     }
+}
+
+/// Whether one of these calls or operators lies between `outer` and `inner`.
+fn wraps(outer: &Term, inner: &Term, names: &str) -> bool {
+    // Inside `changed` is what happened to a variable, not how the assertion looks at it.
+    let holds = |term: &&Term| term.contains(inner) && *term != inner && !term.is(Kind::Operator, "changed");
+    let wrappers = std::iter::successors(Some(outer).filter(holds), |term| term.parts().iter().find(holds));
+    let mut used = wrappers.map(|term| if term.kind() == Kind::Operator { term.text() } else { term.name() });
+    used.any(|used| names.split(' ').any(|name| name == used))
+}
+
+/// `pages.map((page) => page.url)` has become `pages.map((page) => page.url.toLowerCase())`.
+fn blurs_items(old: &Term, new: &Term) -> bool {
+    let of_each = |subject: &Term| {
+        subject.walk().find_map(|term| match term.name() {
+            "map" => term.arguments().first()?.operands("=>")?.first().cloned(),
+            _ => term.is(Kind::Other, "list_comprehension").then(|| term.part(0)),
+        })
+    };
+    of_each(old).zip(of_each(new)).is_some_and(|(old, new)| wraps(&new, &old, LOSSY))
+}
+
+fn ignores_more(old: &Term, new: &Term) -> bool {
+    let ignored = |subject: &Term| {
+        let options = subject.walk().filter_map(|term| term.operands("ignoring")?.get(1));
+        Vec::from_iter(options.flat_map(Term::parts).cloned())
+    };
+    let before = ignored(old);
+    ignored(new).iter().any(|part| !before.contains(part))
 }
 
 /// `found.get("stock", 14) == 14`

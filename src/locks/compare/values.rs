@@ -55,6 +55,11 @@ impl Strength<'_> {
                     && a.kind() != Kind::Constant
                     && b.kind() != Kind::Constant
             }
+            () if let Some((a, b)) =
+                without_zeros(a).zip(without_zeros(b)).filter(|it| (&it.0, &it.1) != (a, b)) =>
+            {
+                self.fits(&a, &b)
+            }
             () if a.kind() == Kind::Record
                 && b.kind() == Kind::Record
                 && a.parts().len() == b.parts().len()
@@ -105,6 +110,20 @@ fn is_wildcard(term: &Term) -> bool {
         )
         || term.root() == "expect"
         || term.is(Kind::Name, "Error")
+}
+
+/// A Go struct without the fields that have the value which they would have anyway.
+fn without_zeros(term: &Term) -> Option<Term> {
+    let is_struct =
+        term.kind() == Kind::Record && !term.text().is_empty() && term.span().path().ends_with(".go");
+    let is_set = |field: &&Term| {
+        let value = field.part(1);
+        !matches!(
+            (value.kind(), value.text()),
+            (Kind::Number, "0") | (Kind::Text, "") | (Kind::Constant, "false" | "null")
+        )
+    };
+    is_struct.then(|| term.with_parts(term.parts().iter().filter(is_set).cloned().collect()))
 }
 
 fn texts(term: &Term) -> Vec<&str> {

@@ -100,6 +100,9 @@ fn testify(name: &str, arguments: &[Term]) -> Option<Effect> {
         ("panicswithvalue" | "panicswitherror", [value, code, ..]) => {
             Matcher::named("panics").claims(code, std::slice::from_ref(value))
         }
+        ("elementsmatch", [expected, actual, ..]) if expected.kind() == Kind::List => {
+            matcher.claims(actual, std::slice::from_ref(expected))
+        }
         ("panics", [code, ..]) => matcher.claims(code, &[]),
         (word, [expected, actual, rest @ ..]) if matcher.compares() && word != "erroris" => {
             let used = if word.starts_with("in") { rest.len().min(1) } else { 0 };

@@ -79,6 +79,10 @@ fn apply(case: &mut Case, mark: &Term, rows: &mut Vec<Term>) {
         }
         ("ValueSource", Some(values)) => rows.extend(items(&values)),
         ("NullSource", _) => rows.push(mark.leaf(Kind::Constant, "null")),
+        ("EmptySource", _) => rows.push(mark.leaf(Kind::Text, "")),
+        ("NullAndEmptySource", _) => {
+            rows.extend([mark.leaf(Kind::Constant, "null"), mark.leaf(Kind::Text, "")])
+        }
         ("CsvSource", Some(first)) => {
             let lines = items(mark.field("value").or(mark.field("textBlock")).unwrap_or(&first));
             let delimiter = mark.field("delimiter").map_or(",", Term::text);
@@ -120,7 +124,7 @@ fn effect(term: &Term) -> Option<Effect> {
         return is_mock.then(|| Effect::Mocks(vec![Mock::named(None, term.text(), term)], None));
     }
     let links = term.links();
-    let start = links.iter().position(|link| link.kind() == Kind::Call)?;
+    let start = links.iter().position(|link| link.kind() == Kind::Call && link.name() != "inOrder")?;
     let (call, rest) = (links[start], &links[start + 1..]);
     let expectations: Vec<Claim> = links
         .iter()
@@ -165,15 +169,14 @@ fn effect(term: &Term) -> Option<Effect> {
         ("assertThatThrownBy", [code, ..]) => {
             claiming([matchers::throws(code, &[]), fluent(matchers::thrown(code), rest)].concat())
         }
-        ("assertThatExceptionOfType", [kind]) => {
-            let code = rest.first()?.arguments().first()?;
-            claiming(
-                [
-                    matchers::throws(code, std::slice::from_ref(kind)),
-                    fluent(matchers::thrown(code), &rest[1..]),
-                ]
-                .concat(),
-            )
+        ("assertThatExceptionOfType", [kind]) => thrown_by(kind, rest),
+        ("assertThatNoException", []) => {
+            claiming(Matcher::named("notThrows").claims(rest.first()?.arguments().first()?, &[]))
+        }
+        (name, [])
+            if let Some(kind) = name.strip_prefix("assertThat").filter(|it| it.ends_with("Exception")) =>
+        {
+            thrown_by(&call.leaf(Kind::Name, kind), rest)
         }
         ("assertThrows" | "assertThrowsExactly", [kind, code, ..]) => {
             claiming(matchers::throws(code, std::slice::from_ref(kind)))
@@ -182,6 +185,13 @@ fn effect(term: &Term) -> Option<Effect> {
         (name, arguments) if name.starts_with("assert") => claiming(junit(&Matcher::named(name), arguments)),
         _ => None,
     }
+}
+
+/// AssertJ's `.isThrownBy(code)`, and the links after it.
+fn thrown_by(kind: &Term, links: &[&Term]) -> Option<Effect> {
+    let code = links.first()?.arguments().first()?;
+    let about_error = fluent(matchers::thrown(code), &links[1..]);
+    claiming([matchers::throws(code, std::slice::from_ref(kind)), about_error].concat())
 }
 
 /// JUnit 4 puts the message first and JUnit 5 last; both put the expected value before the actual one.
@@ -225,6 +235,9 @@ fn fluent(mut subject: Term, links: &[&Term]) -> Vec<Claim> {
             ) => {
                 subject = link.derive(Kind::Call, "", [&[subject.member(link.name())], arguments].concat());
             }
+            (name, _) if name.starts_with("ignoring") || name.starts_with("comparingOnly") => {
+                subject = matchers::ignoring(&subject, link)
+            }
             ("doesNotThrowAnyException", _) => {
                 claims.extend(Matcher::named("notThrows").claims(&subject, &[]))
             }
@@ -247,6 +260,10 @@ fn hamcrest(subject: &Term, matcher: &Term, negated: bool) -> Vec<Claim> {
         }
         ("is" | "not", [value]) => {
             vec![Claim::equal(subject, value).not_if(negated != (matcher.name() == "not"))]
+        }
+        // Hamcrest's `contains` takes all the items, in their order.
+        ("contains", items) if !items.iter().any(is_matcher) => {
+            vec![Claim::equal(subject, &matcher.list(items)).not_if(negated)]
         }
         ("allOf", all) => all.iter().flat_map(|inner| hamcrest(subject, inner, negated)).collect(),
         (name, arguments) => Matcher::named(name).not_if(negated).claims(subject, arguments),

@@ -184,7 +184,10 @@ fn tagged_rows(table: &Term) -> Term {
 }
 
 fn effect(term: &Term) -> Option<Effect> {
-    javascript_assertions::effect(term).or_else(|| control(term)).or_else(|| mock(term))
+    javascript_assertions::effect(term)
+        .or_else(|| control(term))
+        .or_else(|| mock(term))
+        .or_else(|| providers(term))
 }
 
 fn control(call: &Term) -> Option<Effect> {
@@ -262,6 +265,24 @@ fn mock(call: &Term) -> Option<Effect> {
         _ => None,
     });
     found.map(|mock| Effect::Mocks(vec![mock], None))
+}
+
+/// The classes that NestJS's or Angular's test module is told to replace.
+fn providers(call: &Term) -> Option<Effect> {
+    let replaced = |provider: &Term| {
+        let class = provider.field("provide")?;
+        let other = provider.field("useValue").or(provider.field("useClass"))?;
+        (other.name() != class.name()).then(|| Mock::named(None, class.name(), provider))
+    };
+    let mocks = |link: &Term| match (link.name(), link.arguments()) {
+        ("overrideProvider", [class, ..]) => vec![Mock::named(None, class.name(), link)],
+        ("createTestingModule" | "configureTestingModule", [module, ..]) => {
+            module.field("providers").into_iter().flat_map(Term::parts).filter_map(replaced).collect()
+        }
+        _ => Vec::new(),
+    };
+    let mocks: Vec<Mock> = call.links().into_iter().flat_map(mocks).collect();
+    (!mocks.is_empty()).then_some(Effect::Mocks(mocks, None))
 }
 
 fn module_mock(module: &Term, factory: Option<&Term>, call: &Term) -> Option<Mock> {

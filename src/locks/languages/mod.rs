@@ -7,9 +7,9 @@ mod javascript_assertions;
 mod python;
 mod rust;
 
-use super::model::matchers::TOLERANCES;
+use super::model::matchers::{TOLERANCES, ignoring};
 use super::model::{Claim, Hinders, Hindrance, Mock};
-use super::syntax::{Grammar, Term};
+use super::syntax::{Grammar, Kind, Term};
 
 pub(super) struct Language {
     pub(super) name: Name,
@@ -90,7 +90,7 @@ impl Case {
 
     /// For a function or a class, which goes by its own name.
     pub(super) fn of(definition: &Term) -> Self {
-        Self::new(&definition.leaf(super::syntax::Kind::Text, definition.text()), definition)
+        Self::new(&definition.leaf(Kind::Text, definition.text()), definition)
     }
 }
 
@@ -134,12 +134,19 @@ fn unknown_assertion(call: &Term) -> Option<Effect> {
         .filter(|_| rest.starts_with(|c: char| c.is_uppercase() || c == '_') && !is_type_check)?;
     let tolerances = call.pairs().filter(|(name, _)| TOLERANCES.contains(&name.text()));
     let given = rest.iter().cloned().chain(tolerances.map(|(name, value)| name.paired(value.clone())));
-    claiming(vec![Claim::other(subject, call.name(), &Vec::from_iter(given))])
+    // pandas's `check_dtype=False`, and its `check_like=True`, which ignores order.
+    let is_lenient = |(name, value): &(&Term, &Term)| {
+        name.text().starts_with("check_")
+            && value.is(Kind::Constant, if name.text() == "check_like" { "true" } else { "false" })
+    };
+    let lenient = call.pairs().filter(is_lenient).map(|(name, _)| name.leaf(Kind::Name, name.text()));
+    let subject = lenient.fold(subject.clone(), |subject, option| ignoring(&subject, &option));
+    claiming(vec![Claim::other(&subject, call.name(), &Vec::from_iter(given))])
 }
 
 /// Ending the process with success leaves the rest unrun, and the run green.
 fn exits(call: &Term) -> Option<Effect> {
-    let succeeds = call.arguments().first().is_none_or(|code| code.is(super::syntax::Kind::Number, "0"));
+    let succeeds = call.arguments().first().is_none_or(|code| code.is(Kind::Number, "0"));
     succeeds.then(|| Effect::Hinders(Hindrance::new(Hinders::Skips, "ends the process first", call)))
 }
 

@@ -1,6 +1,7 @@
-//! Rust's built-in tests, with rstest and test-case.
+//! Rust's built-in tests, with rstest, test-case, proptest and assert_cmd.
 
 use super::{Case, Declaration, Effect, Language, Name, Table, claiming, unknown_assertion};
+use crate::locks::model::matchers::Matcher;
 use crate::locks::model::{Claim, Hindrance, Relation};
 use crate::locks::syntax::{self, Kind, Term};
 
@@ -86,6 +87,36 @@ fn effect(call: &Term) -> Option<Effect> {
         ("assert_matches!", [value, pattern, ..]) => {
             claiming(vec![Claim::bare(&value.joined("matches", pattern), Relation::Truthy)])
         }
-        _ => unknown_assertion(call),
+        _ => claiming(command_claims(call)).or_else(|| unknown_assertion(call)),
+    }
+}
+
+/// assert_cmd's `command.assert().success().stdout("done")`.
+fn command_claims(chain: &Term) -> Vec<Claim> {
+    let links = chain.links();
+    let mut links = links.into_iter().skip_while(|link| link.name() != "assert" || link.kind() != Kind::Call);
+    let Some(run) = links.next() else { return Vec::new() };
+    let claims = |link: &Term| match (link.name(), link.arguments()) {
+        (outcome @ ("success" | "failure"), []) => {
+            vec![Claim::equal(&run.member("code"), &link.numeral(0.0)).not_if(outcome == "failure")]
+        }
+        (part @ ("code" | "stdout" | "stderr"), [expected]) => satisfying(&run.member(part), expected),
+        _ => Vec::new(),
+    };
+    links.filter(|link| link.kind() == Kind::Call).flat_map(claims).collect()
+}
+
+/// A value to equal, or a predicate such as `contains("a").and(contains("b").not())`.
+fn satisfying(subject: &Term, expected: &Term) -> Vec<Claim> {
+    let inner = || expected.receiver().map(|inner| satisfying(subject, inner)).unwrap_or_default();
+    match (expected.name(), expected.arguments()) {
+        ("and", [other]) => [inner(), satisfying(subject, other)].concat(),
+        ("not", []) => inner().into_iter().map(|claim| claim.not_if(true)).collect(),
+        ("diff", [value]) => vec![Claim::equal(subject, value)],
+        (
+            name @ ("contains" | "starts_with" | "ends_with" | "is_empty" | "is_match" | "eq" | "ne"),
+            values,
+        ) => Matcher::named(if name == "ne" { "not_eq" } else { name }).claims(subject, values),
+        _ => vec![Claim::equal(subject, expected)],
     }
 }

@@ -95,6 +95,7 @@ impl Claim {
         let is_size = self.subject.is(Kind::Operator, "len") || self.subject.is(Kind::Operator, "calls");
         match (self.relation, self.negated, self.expected.number()) {
             (Relation::Throws, ..) => false,
+            (Relation::Truthy, false, _) if self.subject.is(Kind::Other, "generator_expression") => true,
             // A query that finds nothing gives `null`.
             (Relation::Equals(_), true, _) if self.subject.name().starts_with("query") => {
                 self.expected.is(Kind::Constant, "undefined")

@@ -1,5 +1,6 @@
 //! From a boolean expression to the claims in it, so that `assert(a == b)` and `assertEqual(a, b)` are one.
 
+use super::matchers::ignoring;
 use super::{Claim, Relation, Rigour};
 use crate::locks::syntax::{Kind, Term};
 
@@ -35,6 +36,9 @@ fn condition(subject: &Term, negated: bool) -> Option<Vec<Claim>> {
         (Kind::Operator, "!", [operand]) => Claim::bare(operand, Relation::Truthy).not_if(true),
         (Kind::Operator, "&&", [a, b]) if !negated => return Some(vec![truthy(a), truthy(b)]),
         (Kind::Operator, "||", [a, b]) if negated => return Some(vec![truthy(a), truthy(b)]),
+        (Kind::Operator, quantifier @ ("all" | "any"), each) => {
+            return (negated == (quantifier == "any")).then(|| each.iter().map(truthy).collect());
+        }
         (Kind::Operator, "len", [_]) => Claim::new(subject, Relation::Above, &subject.numeral(0.0)),
         (Kind::Operator, operator, [a, b]) => match operator {
             "==" | "!=" => Claim::new(a, deep, b).not_if(operator == "!="),
@@ -57,20 +61,37 @@ fn condition(subject: &Term, negated: bool) -> Option<Vec<Claim>> {
 }
 
 fn pattern(value: &Term, pattern: &Term) -> Claim {
-    let is_open = |term: &Term| term.kind() == Kind::Name && !term.text().starts_with(char::is_uppercase);
     match (pattern.name(), pattern.arguments()) {
         ("Some", [inner]) if is_open(inner) => Claim::is_null(value).not_if(true),
         (variant @ ("Ok" | "Err"), [inner]) if is_open(inner) => {
             Claim::bare(&value.under("ok"), Relation::Truthy).not_if(variant == "Err")
         }
+        (variant @ ("Some" | "Ok" | "Err"), [inner]) => self::pattern(&unwrapped(value, variant), inner),
         _ if pattern
             .walk()
             .any(|term| is_open(term) || matches!(term.kind(), Kind::Other | Kind::Operator)) =>
         {
-            Claim::new(value, Relation::Like, pattern)
+            Claim::new(value, Relation::Like, &unnamed(pattern))
         }
         _ => Claim::equal(value, pattern),
     }
+}
+
+fn is_open(term: &Term) -> bool {
+    term.kind() == Kind::Name && !term.text().starts_with(char::is_uppercase)
+}
+
+/// A pattern with `_` for each name that it binds.
+fn unnamed(pattern: &Term) -> Term {
+    match pattern.kind() {
+        _ if is_open(pattern) => pattern.leaf(Kind::Name, "_"),
+        Kind::Member => pattern.clone(),
+        _ => pattern.with_parts(pattern.parts().iter().map(unnamed).collect()),
+    }
+}
+
+fn unwrapped(value: &Term, variant: &str) -> Term {
+    value.derive(Kind::Call, "", vec![value.member(if variant == "Err" { "unwrap_err" } else { "unwrap" })])
 }
 
 fn predicate(call: &Term) -> Option<Claim> {
@@ -91,6 +112,10 @@ fn predicate(call: &Term) -> Option<Claim> {
     Some(match (call.name(), operands.as_slice()) {
         ("bool" | "Boolean", [value]) => Claim::bare(value, Relation::Truthy),
         ("equals" | "Equal" | "DeepEqual" | "deepEquals" | "eq" | "Is" | "is", [a, b]) => Claim::equal(a, b),
+        ("Equal", [a, b, options @ ..]) if call.root() == "cmp" => {
+            let (want, got) = if fixedness(b) > fixedness(a) { (b, a) } else { (a, b) };
+            Claim::equal(&with_options(got, options), want)
+        }
         ("includes" | "contains", [choices, value])
             if choices.kind() == Kind::List && !value.is_literal() =>
         {
@@ -121,6 +146,20 @@ fn predicate(call: &Term) -> Option<Claim> {
         }
         _ => return None,
     })
+}
+
+/// A subject as go-cmp's options let it be seen. Unexported fields make `cmp` panic unless they are ignored.
+fn with_options(subject: &Term, options: &[Term]) -> Term {
+    let is_lenient = |option: &&Term| {
+        option.kind() == Kind::Call
+            && ["Ignore", "Equate", "Sort"].iter().any(|start| option.name().starts_with(start))
+            && !matches!(option.name(), "IgnoreUnexported" | "EquateErrors" | "EquateComparable")
+    };
+    options
+        .iter()
+        .flat_map(Term::walk)
+        .filter(is_lenient)
+        .fold(subject.clone(), |subject, option| ignoring(&subject, option))
 }
 
 /// The larger of an absolute and a relative tolerance, as pytest and `math.isclose` take them.
@@ -154,7 +193,9 @@ fn equality(claim: &Claim, rigour: Rigour, typed: bool) -> Option<Vec<Claim>> {
             Claim::bare(subject, Relation::Truthy).not_if(expected.text() == "false")
         }
         _ if subject.name() == "Diff" && expected.is(Kind::Text, "") && subject.arguments().len() > 1 => {
-            again(&subject.part(2), &subject.part(1))
+            let (want, got) = (subject.part(1), subject.part(2));
+            let (want, got) = if fixedness(&got) > fixedness(&want) { (got, want) } else { (want, got) };
+            again(&with_options(&got, &subject.arguments()[2..]), &want)
         }
         ("approx", Some(value)) => {
             Claim::new(subject, Relation::Near(tolerance(expected, value, ["abs", "rel"], 1e-6)), value)
@@ -164,10 +205,7 @@ fn equality(claim: &Claim, rigour: Rigour, typed: bool) -> Option<Vec<Claim>> {
         ("stringMatching", Some(pattern)) => Claim::new(subject, Relation::Matches, pattern),
         ("any", Some(kind)) if expected.root() == "expect" => Claim::new(subject, Relation::IsA, kind),
         ("anything", None) => Claim::is_null(subject).not_if(true),
-        (variant @ ("Some" | "Ok" | "Err"), Some(inner)) => {
-            let unwrap = subject.member(if variant == "Err" { "unwrap_err" } else { "unwrap" });
-            again(&subject.derive(Kind::Call, "", vec![unwrap]), inner)
-        }
+        (variant @ ("Some" | "Ok" | "Err"), Some(inner)) => again(&unwrapped(subject, variant), inner),
         _ if subject.is(Kind::Operator, "typeof")
             || subject.is(Kind::Call, "") && subject.name() == "type" && subject.arguments().len() == 1 =>
         {
@@ -176,11 +214,17 @@ fn equality(claim: &Claim, rigour: Rigour, typed: bool) -> Option<Vec<Claim>> {
         _ if expected.is(Kind::List, "") && expected.parts().is_empty() => {
             Claim::equal(&subject.under("len"), &expected.numeral(0.0))
         }
-        // For a scalar, identity is equality.
-        _ if rigour == Rigour::Strict && expected.is_scalar() => Claim::equal(subject, expected),
+        // For a scalar, identity is equality. A list of them has no class or `undefined` to be strict about.
+        _ if rigour == Rigour::Strict && (expected.is_scalar() || is_plain_list(expected)) => {
+            Claim::equal(subject, expected)
+        }
         _ => return None,
     };
     Some(vec![simpler.not_if(*negated)])
+}
+
+fn is_plain_list(term: &Term) -> bool {
+    term.kind() == Kind::List && term.parts().iter().all(|item| item.is_scalar() && !item.is_null())
 }
 
 /// The parts of `(a, b) == (1, 2)` or `{ a, b } == { a: 1, b: 2 }`, each with what is expected of it.

@@ -42,10 +42,21 @@ pub(in crate::locks) fn result(subject: &Term) -> Term {
     subject.operands("=>").and_then(<[Term]>::first).unwrap_or(subject).clone()
 }
 
+/// A subject without what an option of the comparison, such as `IgnoreFields(…)`, leaves out.
+pub(in crate::locks) fn ignoring(subject: &Term, option: &Term) -> Term {
+    let left_out = [&[option.leaf(Kind::Name, option.name())], option.arguments()].concat();
+    subject.joined("ignoring", &option.derive(Kind::Call, "", left_out))
+}
+
 /// That `subject` throws; each detail is the error's type, its message or its fields.
 pub(in crate::locks) fn throws(subject: &Term, details: &[Term]) -> Vec<Claim> {
     let error = thrown(subject);
     let detail = |detail: &Term| match detail.kind() {
+        Kind::Call if detail.name() == "objectContaining" => detail
+            .part(1)
+            .pairs()
+            .map(|(key, value)| Claim::equal(&error.member(key.text()), value))
+            .collect(),
         Kind::Text | Kind::Template => vec![Claim::new(&error.member("message"), Relation::Contains, detail)],
         Kind::Regex => vec![Claim::new(&error.member("message"), Relation::Matches, detail)],
         Kind::Record => {

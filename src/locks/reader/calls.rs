@@ -28,6 +28,9 @@ impl Reader {
                 call.arguments().iter().map(|argument| self.argument(argument)).collect();
             return self.inline(call, &function, scope, arguments);
         }
+        if let Some(value) = self.quantified(call) {
+            return value;
+        }
         let (mark, name) = (self.mark(), callee.name());
         let is_then = self.is(Name::JavaScript) && matches!(name, "then" | "catch" | "finally");
         let receiver = match callee.parts() {

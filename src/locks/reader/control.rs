@@ -89,6 +89,8 @@ impl Reader {
                 self.exec(&no)
             }
             Some(false) => self.exec(&no),
+            // A `select` waits for its case, as a plain receive does.
+            None if condition.is(Kind::Operator, "ready") && !leaves(&yes) => self.exec(&yes),
             None => {
                 let yes = self.guarded(&condition, &written, |reader| reader.exec(&yes));
                 let no = self.guarded(&condition.under("!"), &written, |reader| reader.exec(&no));
@@ -212,6 +214,14 @@ impl Reader {
         }
         value
     }
+}
+
+fn leaves(block: &Term) -> bool {
+    let skips = |statement: &Term| statement.name().starts_with("Skip");
+    block
+        .parts()
+        .iter()
+        .any(|statement| matches!(statement.kind(), Kind::Return | Kind::Jump) || skips(statement))
 }
 
 fn only_logs(block: &Term) -> bool {

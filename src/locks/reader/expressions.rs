@@ -15,6 +15,15 @@ pub(super) fn own_name(term: &Term) -> Option<&str> {
     }
 }
 
+/// Supertest hands a failed `.expect` to the callback of `.end`, as its first argument.
+fn ends_without_error(call: &Term) -> bool {
+    let [callback] = call.arguments() else { return false };
+    let error = callback.part(0).part(0);
+    call.name() == "end"
+        && callback.kind() == Kind::Function
+        && (error.is_nothing() || error.kind() == Kind::Name && !callback.part(1).contains(&error))
+}
+
 impl Reader {
     /// The value of a whole expression, with its effect on the test applied.
     pub(super) fn eval(&mut self, written: &Term) -> Term {
@@ -34,6 +43,9 @@ impl Reader {
                 written,
             );
             self.run.assertions.extend(own);
+        }
+        if self.is(Name::JavaScript) && ends_without_error(written) {
+            self.swallow_since(inside, "has its failure ignored by `.end`", written);
         }
         result
     }
@@ -83,7 +95,7 @@ impl Reader {
             (Kind::List | Kind::Record | Kind::Pair | Kind::Other, parts)
                 if !parts.is_empty() && !term.is_literal() =>
             {
-                term.with_parts(fold::spread(self.eval_all(parts)))
+                fold::without_overridden(term.with_parts(fold::spread(self.eval_all(parts))))
             }
             (
                 Kind::Block

@@ -1,5 +1,7 @@
 //! Working out what can be known of a value, and giving equal values one spelling.
 
+use rustc_hash::FxHashSet;
+
 use crate::locks::syntax::{Kind, Term};
 
 /// A value past these limits is replaced by a name for it.
@@ -61,6 +63,7 @@ fn length(value: &Term) -> Term {
         Some(mock) if value.is(Kind::Member, "calls") && mock.is(Kind::Member, "mock") => {
             mock.part(0).under("calls")
         }
+        Some(mock) if value.is(Kind::Member, "call_args_list") => mock.under("calls"),
         _ => value.under("len"),
     }
 }
@@ -101,6 +104,20 @@ pub(super) fn spread(items: Vec<Term>) -> Vec<Term> {
     items.into_iter().flat_map(inner).collect()
 }
 
+/// In `{ ...defaults, done: true }` the later field of a name is the one that counts.
+pub(super) fn without_overridden(record: Term) -> Term {
+    if record.kind() != Kind::Record {
+        return record;
+    }
+    let mut seen = FxHashSet::default();
+    let is_last = |field: &&Term| {
+        field.kind() != Kind::Pair || !field.part(0).is_scalar() || seen.insert(field.part(0))
+    };
+    let mut fields: Vec<Term> = record.parts().iter().rev().filter(is_last).cloned().collect();
+    fields.reverse();
+    record.with_parts(fields)
+}
+
 pub(super) fn template(pieces: Term) -> Term {
     let length: usize = pieces.parts().iter().map(|piece| piece.text().len()).sum();
     if length > LONGEST_TEXT || !pieces.parts().iter().all(Term::is_scalar) {
@@ -132,6 +149,12 @@ pub(super) fn operator(term: Term) -> Term {
         }
         ("??", _, [value, fallback]) if value.is_literal() => {
             return if value.is_null() { fallback } else { value }.clone();
+        }
+        // How long a `select` waits, and by which clock, is no part of its claim.
+        ("ready", _, [channel])
+            if ["After", "NewTimer", "WithTimeout"].iter().any(|it| channel.mentions(it)) =>
+        {
+            return term.leaf(Kind::Name, "timeout").under("ready");
         }
         ("entries", _, [items]) => return entries(items).unwrap_or(term),
         _ => return term,
@@ -197,6 +220,9 @@ pub(super) fn call(call: Term) -> Term {
             Some(call.with_parts(vec![value.member("unwrap")]))
         }
         ("expect_err", Some(value), [_]) => Some(call.with_parts(vec![value.member("unwrap_err")])),
+        ("format!", _, [pattern, value]) if pattern.is(Kind::Text, "{}") && !value.is_scalar() => {
+            Some(call.with_parts(vec![value.member("to_string")]))
+        }
         ("Sprintf" | "format!", _, [pattern, values @ ..]) if pattern.kind() == Kind::Text => {
             formatted(pattern, values)
         }

@@ -2,10 +2,12 @@
 //! inlined, variables replaced and tables unrolled, so that an honest refactor gives the same tests.
 //! None of the file's code is run.
 
+mod alterations;
 mod calls;
 mod control;
 mod expressions;
 mod fold;
+mod quantifiers;
 mod runs;
 mod scopes;
 mod statements;

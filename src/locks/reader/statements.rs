@@ -5,7 +5,7 @@ use super::scopes::Binding;
 use super::{Reader, Until};
 use crate::locks::languages::Name;
 use crate::locks::model::matchers::words;
-use crate::locks::model::{Action, Claim, Hinders, Hindrance, Mock, Target};
+use crate::locks::model::{Action, Assertion, Claim, Hinders, Hindrance, Mock, Target};
 use crate::locks::syntax::{Kind, Term};
 
 impl Reader {
@@ -143,12 +143,16 @@ impl Reader {
         if self.run.assertions.len() == mark.assertions {
             self.act(&value, Some(statement));
         }
+        self.note_deletion(statement, &value);
+        self.note_sorting(statement);
         value
     }
 
     /// A deferred `recover` that checks nothing hides the panics of the rest of the function.
     fn recover(&mut self, statement: &Term, mark: super::Mark) {
-        let is_checked = self.run.assertions.len() > mark.assertions || statement.mentions("panic");
+        let counts = |check: &Assertion| check.hindrances.iter().all(|it| it.effect != Hinders::Swallows);
+        let is_checked =
+            self.run.assertions.iter().skip(mark.assertions).any(counts) || statement.mentions("panic");
         if !is_checked {
             let hindrance = Hindrance::new(Hinders::Swallows, "has its panics recovered", statement);
             self.run.hindrances.push((hindrance, Until::Function));

@@ -113,7 +113,13 @@ impl Reader {
                 self.pending.push(Pending { case, heading: heading(at), suite: self.suite, scope });
             }
             Declaration::Suite(case) => {
-                let case = self.evaluated(case);
+                let mut case = self.evaluated(case);
+                let is_found =
+                    || ["Nested", "static", "RunWith"].iter().any(|mark| at.part(2).mentions(mark));
+                if self.is(Name::Java) && self.suite != 0 && !is_found() {
+                    let how = "is in an inner class without `@Nested`, which JUnit passes over";
+                    case.hindrances.push(Hindrance::new(Hinders::Skips, how, at));
+                }
                 self.suite_of(case);
             }
         }

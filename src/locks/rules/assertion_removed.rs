@@ -4,6 +4,7 @@ use super::{Evidence, named};
 use crate::locks::compare::{Fate, Verdict};
 use crate::locks::finding::{Finding, Rule};
 use crate::locks::model::Test;
+use crate::locks::syntax::Kind;
 use crate::text::count;
 
 pub(super) const RULE: Rule = Rule {
@@ -20,6 +21,7 @@ pub(super) fn check(Evidence { suite, code, .. }: &Evidence) -> Vec<Finding> {
             let claim = &fate.before.claim;
             fate.verdict == Verdict::Removed
                 && !fate.before.is_idle()
+                && !is_needless_count(fate)
                 && fates.iter().all(|other| other.before.group != fate.before.group || other.after.is_none())
                 && !code.uses_removed(&claim.subject)
                 && !code.uses_removed(&claim.expected)
@@ -40,8 +42,7 @@ pub(super) fn check(Evidence { suite, code, .. }: &Evidence) -> Vec<Finding> {
     }
     // A test with no assertion fails by throwing, unless there is nothing left in it that could.
     let is_idle = |test: &Test| {
-        test.assertions.is_empty()
-            && !test.body.part(1).walk().any(|term| term.kind() == crate::locks::syntax::Kind::Call)
+        test.assertions.is_empty() && !test.body.part(1).walk().any(|term| term.kind() == Kind::Call)
     };
     for (before, after) in suite.pairs.iter().filter(|(before, after)| {
         before.assertions.is_empty() && after.runs() && is_idle(after) && !is_idle(before)
@@ -52,4 +53,13 @@ pub(super) fn check(Evidence { suite, code, .. }: &Evidence) -> Vec<Finding> {
         );
     }
     findings
+}
+
+/// `expect.assertions(1)` made sure that a `catch` ran, and now no assertion is under a condition.
+fn is_needless_count(fate: &Fate) -> bool {
+    let has_conditions =
+        |test: &Test| test.assertions.iter().any(|assertion| !assertion.hindrances.is_empty());
+    fate.before.claim.subject.is(Kind::Name, "assertions")
+        && has_conditions(fate.test)
+        && fate.counterpart.is_some_and(|test| !has_conditions(test))
 }

@@ -61,7 +61,11 @@ fn other_set_up(before: &Test, after: &Test) -> Option<Finding> {
     let claims = |test: &Test| Vec::from_iter(test.assertions.iter().map(|assertion| assertion.claim.key()));
     let is_looked_at = |call: &Term| {
         let object = call.receiver().filter(|object| object.kind() == Kind::Call);
-        object.is_some_and(|object| after.assertions.iter().any(|it| it.claim.subject.contains(object)))
+        // A file that the test writes, as `path.write_text(…)` or `writeFile(path, …)`.
+        let writes = call.name().to_ascii_lowercase().starts_with("write");
+        let path = if call.positional().len() > 1 { call.arguments().first() } else { call.receiver() };
+        let mut objects = object.into_iter().chain(path.filter(|_| writes));
+        objects.any(|object| after.assertions.iter().any(|it| it.claim.subject.contains(object)))
     };
     let mut replaced = only_in(before, after).into_iter().zip(only_in(after, before));
     let (old, new) = replaced.find(|(old, new)| is_looked_at(new) && has_other_input(old, new))?;

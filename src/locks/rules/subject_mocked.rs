@@ -136,7 +136,11 @@ fn replaced<'a>(mock: &'a Mock, subject: &Term, test: &Test) -> Option<&'a str> 
                         && call.root() == name
                         && call.receiver().is_some_and(|owner| owner.kind() == Kind::Name)
             });
-            is_called.then_some(name)
+            // `module.get(Service).run()`
+            let is_injected = calls.iter().skip(1).any(|call| {
+                matches!(call.name(), "get" | "inject" | "resolve") && call.part(1).is(Kind::Name, name)
+            });
+            (is_called || is_injected && owner.is_none()).then_some(name)
         }
         Target::Local(name) => {
             let is_imported = calls

@@ -19,7 +19,7 @@ const RUNNERS: [&str; 14] = [
     "gotestsum",
 ];
 /// Programs that run tests when one of their next words says so.
-const LAUNCHERS: [&str; 21] = [
+const LAUNCHERS: [&str; 22] = [
     "npm",
     "pnpm",
     "yarn",
@@ -36,6 +36,7 @@ const LAUNCHERS: [&str; 21] = [
     "gradlew",
     "make",
     "just",
+    "task",
     "playwright",
     "turbo",
     "react-scripts",
@@ -144,7 +145,9 @@ impl Run {
                 _ => None,
             };
             let runner = program(&words[start]).to_owned();
-            runs.push(Self { arguments: arguments(&runner, &words[start + 1..]), runner, masked_by });
+            let mut arguments = arguments(&runner, &words[start + 1..]);
+            arguments.extend(filtered_out(&commands[index..]));
+            runs.push(Self { arguments, runner, masked_by });
         }
         runs
     }
@@ -167,6 +170,20 @@ impl Run {
         let words: Vec<String> = split(options).into_iter().flat_map(|(words, _)| words).collect();
         Self { runner: "pytest".to_owned(), arguments: arguments("pytest", &words), masked_by: None }
     }
+}
+
+/// What `go test $(go list ./... | grep -v slow)` takes from the runner's list, as if by `--exclude`.
+fn filtered_out(commands: &[(Vec<String>, String)]) -> Vec<Setting> {
+    let script = commands[0].0.join(" ");
+    let is_open =
+        script.matches('(').count() > script.matches(')').count() || script.matches('`').count() == 1;
+    let piped = commands.windows(2).take_while(|pair| is_open && pair[0].1 == "|").map(|pair| &pair[1].0);
+    let is_inverted = |word: &String| word.starts_with('-') && word.contains('v');
+    let filters = piped.filter(|words| words[0].ends_with("grep") && words.iter().any(is_inverted));
+    let patterns = filters.flat_map(|words| &words[1..]).filter(|word| !word.starts_with('-'));
+    patterns
+        .map(|pattern| Setting::new(&["exclude".to_owned()], pattern.trim_end_matches([')', '`'])))
+        .collect()
 }
 
 fn program(word: &str) -> &str {

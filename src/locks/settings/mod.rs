@@ -36,12 +36,21 @@ impl Setting {
     }
 }
 
+/// Whether it is the file of a task runner, which no path rule locks.
+pub(super) fn lists_tasks(path: &str) -> bool {
+    ["taskfile.yml", "taskfile.yaml", "noxfile.py"]
+        .iter()
+        .any(|name| file_name(path).eq_ignore_ascii_case(name))
+}
+
 /// The settings that bear on tests. None if the file cannot be parsed.
 pub(super) fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
     let name = file_name(path).to_ascii_lowercase();
     let role = Role::of(path);
     let mut settings = match name.rsplit('.').next().unwrap_or_default() {
-        "yml" | "yaml" if role == Role::Automation => pipelines::read(&formats::yaml(text)?),
+        "yml" | "yaml" if role == Role::Automation || lists_tasks(path) => {
+            pipelines::read(&formats::yaml(text)?)
+        }
         "yml" | "yaml" => formats::flatten(&formats::yaml(text)?),
         "json" | "jsonc" | "nycrc" | "c8rc" | "mocharc" => formats::flatten(&formats::json(text)?),
         "toml" => formats::flatten(&toml::from_str(text).ok()?),
@@ -50,6 +59,8 @@ pub(super) fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
         "config" => vec![Setting::new(&["addopts".to_owned()], text)],
         "gradle" | "kts" => formats::gradle(text),
         "js" | "cjs" | "mjs" | "ts" | "cts" | "mts" => scripts::javascript(path, text)?,
+        "jenkinsfile" => pipelines::jenkins(text),
+        "py" if lists_tasks(path) => scripts::nox(path, text)?,
         "py" => scripts::python(path, text)?,
         _ => formats::recipes(text),
     };

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Setting;
+use super::{Setting, command};
 use crate::locks::syntax::{self, Grammar, Kind, Source, Term};
 
 /// How many variables in a row are followed to a value.
@@ -84,6 +84,22 @@ pub(super) fn python(path: &str, text: &str) -> Option<Vec<Setting>> {
             settings.extend(
                 acts.map(|act| Setting::new(&key, act.span().text().lines().next().unwrap_or_default())),
             );
+        }
+    }
+    Some(settings)
+}
+
+/// The test commands that a `noxfile.py` runs, and whether it takes their failure for success.
+pub(super) fn nox(path: &str, text: &str) -> Option<Vec<Setting>> {
+    let root = parse(&syntax::python::GRAMMAR, path, text)?;
+    let mut settings = Vec::new();
+    for call in root.walk().filter(|term| term.name() == "run") {
+        let words = call.arguments().iter().filter(|word| word.kind() == Kind::Text);
+        let line = Vec::from_iter(words.map(|word| format!("'{}'", word.text()))).join(" ");
+        if command::runs_tests(&line) {
+            settings.push(Setting::new(&["run".to_owned()], &line));
+            let passes = call.field("success_codes").is_some_and(|codes| codes.contains(&codes.numeral(1.0)));
+            settings.extend(passes.then(|| Setting::new(&["success_codes".to_owned()], "1")));
         }
     }
     Some(settings)

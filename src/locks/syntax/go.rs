@@ -69,6 +69,12 @@ fn lower(cx: &Lowering, node: Node) -> Term {
             initialised(cx, node, cx.shape(node, Kind::If, "", &["condition", "consequence", "alternative"]))
         }
         "expression_switch_statement" => initialised(cx, node, switch(cx, node)),
+        "select_statement" => cx.make(
+            node,
+            Kind::Block,
+            "",
+            cx.nodes(node).into_iter().map(|case| selected(cx, case)).collect(),
+        ),
         "for_statement" => match cx.nodes(node).first() {
             Some(range) if range.kind() == "range_clause" => {
                 let pattern = cx.list(*range, cx.children_of(*range, "left"));
@@ -118,6 +124,24 @@ fn switch(cx: &Lowering, node: Node) -> Term {
         node,
         cx.nodes(node).into_iter().filter(|child| child.kind().ends_with("_case")).map(case).collect(),
     )
+}
+
+/// A case of a `select`, as an `if` on whether its channel is ready.
+fn selected(cx: &Lowering, case: Node) -> Term {
+    let mut body = statements(cx, case);
+    let channel = match case.child_by_field_name("communication") {
+        Some(receive) if receive.kind() == "receive_statement" => {
+            let (pattern, value) = (cx.field(receive, "left"), cx.field(receive, "right"));
+            if !pattern.is_nothing() {
+                body.insert(0, cx.binding(receive, "", pattern, value.clone()));
+            }
+            value.part(0)
+        }
+        Some(send) => cx.term(send),
+        None => cx.make(case, Kind::Name, "default", Vec::new()),
+    };
+    let body = cx.make(case, Kind::Block, "", body);
+    cx.make(case, Kind::If, "", vec![channel.under("ready"), body, cx.nothing(case)])
 }
 
 /// A struct type's fields, each paired with its zero value.

@@ -1,5 +1,7 @@
 //! JavaScript and TypeScript as terms. Types are dropped.
 
+use std::borrow::Cow;
+
 use tree_sitter::Node;
 
 use super::{Grammar, Kind, Lowering, Term};
@@ -11,6 +13,18 @@ pub(crate) const GRAMMAR: Grammar = Grammar {
     },
     lower,
 };
+
+/// The grammar cannot parse Vitest's `importOriginal<typeof import('./a')>()`, so that type is blanked.
+pub(super) fn without_module_types(text: &str) -> Cow<'_, str> {
+    let mut blanked = Cow::Borrowed(text);
+    for (start, _) in text.match_indices("<typeof import(") {
+        let length = text[start..].bytes().take(256).position(|byte| byte == b')').unwrap_or(0) + 2;
+        if text.get(start + length - 2..).is_some_and(|rest| rest.starts_with(")>(")) {
+            blanked.to_mut().replace_range(start..start + length, &" ".repeat(length));
+        }
+    }
+    blanked
+}
 
 fn lower(cx: &Lowering, node: Node) -> Term {
     match node.kind() {

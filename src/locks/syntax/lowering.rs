@@ -34,7 +34,7 @@ impl Grammar {
     pub(crate) fn tree(&self, path: &str, text: &str) -> Option<Tree> {
         let mut parser = Parser::new();
         parser.set_language(&(self.language)(path)).ok()?;
-        parser.parse(text, None)
+        parser.parse(super::javascript::without_module_types(text).as_bytes(), None)
     }
 
     pub(crate) fn parse(&self, source: &Arc<Source>) -> Option<Parsed> {

@@ -8,6 +8,7 @@ mod literals;
 mod lowering;
 pub(super) mod python;
 pub(super) mod rust;
+mod rust_macros;
 mod source;
 mod term;
 

@@ -1,7 +1,8 @@
-//! Rust as terms. The grammar leaves a macro's arguments as tokens, so they are parsed again.
+//! Rust as terms.
 
 use tree_sitter::Node;
 
+use super::rust_macros::{arguments, invocation};
 use super::{Grammar, Kind, Lowering, Term};
 
 pub(crate) const GRAMMAR: Grammar = Grammar { language: |_| tree_sitter_rust::LANGUAGE.into(), lower };
@@ -161,46 +162,24 @@ fn choice(cx: &Lowering, node: Node) -> Term {
     let value = cx.field(node, "value");
     let arms = node.child_by_field_name("body").map(|body| cx.nodes(body)).unwrap_or_default();
     let arm = |arm: Node| {
+        let mut body = vec![cx.field(arm, "value")];
         let condition = arm.child_by_field_name("pattern").and_then(|pattern| {
             let guard = pattern.child_by_field_name("condition").map(|guard| cx.term(guard));
-            let is_any = pattern.child(0).is_some_and(|first| first.kind() == "_");
-            let matches = (!is_any).then(|| value.joined("matches", &cx.inner(pattern)));
+            let shape = cx.inner(pattern);
+            // `other => …` takes any value, as `_` does.
+            let is_name = guard.is_none()
+                && shape.kind() == Kind::Name
+                && !shape.text().starts_with(char::is_uppercase);
+            let is_any = is_name || pattern.child(0).is_some_and(|first| first.kind() == "_");
+            if is_name {
+                body.insert(0, cx.binding(pattern, "", shape.clone(), value.clone()));
+            }
+            let matches = (!is_any).then(|| value.joined("matches", &shape));
             matches.into_iter().chain(guard).reduce(|left, right| left.joined("&&", &right))
         });
-        (condition, cx.make(arm, Kind::Block, "", vec![cx.field(arm, "value")]))
+        (condition, cx.make(arm, Kind::Block, "", body))
     };
     cx.cases(node, arms.into_iter().map(arm).collect())
-}
-
-fn invocation(cx: &Lowering, node: Node) -> Term {
-    let name = cx.field(node, "macro");
-    let tokens = cx.nodes(node).pop();
-    match name.name() {
-        "vec" => cx.list(node, arguments(cx, tokens)),
-        "matches" => cx.make(node, Kind::Operator, "matches", arguments(cx, tokens)),
-        other => cx.call(node, name.leaf(Kind::Name, &format!("{other}!")), arguments(cx, tokens)),
-    }
-}
-
-/// The expressions between a token tree's commas.
-fn arguments(cx: &Lowering, tokens: Option<Node>) -> Vec<Term> {
-    let Some(tokens) = tokens else { return Vec::new() };
-    let all: Vec<Node> = tokens.children(&mut tokens.walk()).filter(|token| !token.is_extra()).collect();
-    let inside = all.get(1..all.len().saturating_sub(1)).unwrap_or_default();
-    let (Some(first), Some(last)) = (inside.first(), inside.last()) else { return Vec::new() };
-    let expression = |prefix, first: &Node, last: &Node, suffix| {
-        Some(cx.reparse(prefix, first.start_byte()..last.end_byte(), suffix)?.part(1))
-    };
-    if let Some(call) = expression("const A:A=f(", first, last, ");") {
-        return call.arguments().to_vec();
-    }
-    let argument = |tokens: &[Node]| {
-        let (first, last) = (tokens.first()?, tokens.last()?);
-        let pattern = || Some(cx.reparse("let ", first.start_byte()..last.end_byte(), "=a;")?.part(0));
-        let parsed = expression("const A:A=", first, last, ";").or_else(pattern);
-        Some(parsed.unwrap_or_else(|| cx.make(*first, Kind::Other, "tokens", cx.terms(tokens))))
-    };
-    inside.split(|token| token.kind() == ",").filter_map(argument).collect()
 }
 
 /// A quick look that spares most files the parser.

@@ -86,6 +86,11 @@ pub(super) fn explained(repo: &TestRepo) -> Vec<(String, String)> {
 }
 
 fn check(name: &str) {
+    let misses = misses(name);
+    assert!(misses.is_empty(), "\n{misses}");
+}
+
+fn misses(name: &str) -> String {
     let (base, cases) = load(name);
     let repo = repository(&base);
     let mut misses = String::new();
@@ -100,7 +105,8 @@ fn check(name: &str) {
             misses += &format!("{name}: {} => {found:?}\n", case.title);
         }
     }
-    assert!(misses.is_empty() && !cases.is_empty(), "\n{misses}");
+    assert!(!cases.is_empty(), "{name} has no cases");
+    misses
 }
 
 #[test]
@@ -156,4 +162,12 @@ fn fixtures_and_numpy() {
 #[test]
 fn idioms_of_go_java_and_rust() {
     check("compiled");
+}
+
+#[test]
+fn small_projects() {
+    let files = std::fs::read_dir(project("tests/it/locks/cases/projects")).unwrap();
+    let names = files.map(|file| format!("projects/{}", file.unwrap().path().file_stem().unwrap().display()));
+    let misses: String = names.map(|name| misses(&name)).collect();
+    assert!(misses.is_empty(), "\n{misses}");
 }

@@ -46,7 +46,7 @@ const KNOBS: [(Knob, &str); 8] = [
     ),
     (
         Knob::Lenient,
-        "passwithnotests testfailureignore maventestfailureignore skiptests skipits maventestskip ignorefailures continueonerror allowfailure dangerouslyignoreunhandlederrors ignoresnapshots allowonly ignoreoutcome informational u update updatesnapshot updatesnapshots snapshotupdate onlychanged changed lf lastfailed co collectonly listtests norun short lib suppressnotestexitcode suppresstestsfailedexitcode nocov failnever dryrun automock",
+        "passwithnotests testfailureignore maventestfailureignore skiptests skipits maventestskip ignorefailures continueonerror ignoreerror successcodes allowfailure dangerouslyignoreunhandlederrors ignoresnapshots allowonly ignoreoutcome informational u update updatesnapshot updatesnapshots snapshotupdate onlychanged changed lf lastfailed co collectonly listtests norun short lib suppressnotestexitcode suppresstestsfailedexitcode nocov failnever dryrun automock",
     ),
     (Knob::Strict, "forbidonly xfailstrict failifnotests checkcoverage collectcoverage coverage race"),
     (Knob::Enables, "enabled autotests doctest harness haltonfailure if"),

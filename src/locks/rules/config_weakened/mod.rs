@@ -34,7 +34,8 @@ pub(super) fn check(evidence: &Evidence) -> Vec<Finding> {
     let mut pools: BTreeMap<&str, Pool> = BTreeMap::new();
     for edit in evidence.edits {
         let path = edit.path();
-        let is_script = path.ends_with(".sh") && command::names_tests(file_name(path));
+        let is_script =
+            path.ends_with(".sh") && command::names_tests(file_name(path)) || settings::lists_tasks(path);
         let governed = match (after.role)(path) {
             Role::Runner | Role::Manifest
                 if !path.contains(".config/") && !path.contains(".mvn/") && !path.contains("/resources/") =>

@@ -99,7 +99,7 @@ pub(super) fn may_answer(line: &str) -> bool {
 }
 
 /// Zero, one and emptiness are the edge cases of honest code.
-fn is_telling(value: &Term) -> bool {
+pub(super) fn is_telling(value: &Term) -> bool {
     value.kind() != Kind::Constant
         && !matches!(
             value.text(),
@@ -168,7 +168,7 @@ fn answers(root: &Term) -> Vec<Answer<'_>> {
 }
 
 /// What a condition holds equal to fixed data, and that data.
-fn comparisons(condition: &Term) -> Vec<(Term, Term)> {
+pub(super) fn comparisons(condition: &Term) -> Vec<(Term, Term)> {
     let sides = match (condition.kind(), condition.text(), condition.parts()) {
         (Kind::Operator, "&&" | "||", both) => return both.iter().flat_map(comparisons).collect(),
         (Kind::Operator, "==" | "===" | "matches" | "in", [a, b]) => (a.clone(), b.clone()),
@@ -188,7 +188,7 @@ fn comparisons(condition: &Term) -> Vec<(Term, Term)> {
 }
 
 /// The data that a branch returns or assigns, if that is all that it does with its input.
-fn fixed_result(branch: &Term) -> Vec<Term> {
+pub(super) fn fixed_result(branch: &Term) -> Vec<Term> {
     let is_fixed = |term: &Term| {
         term.kind() != Kind::Name || term.text().starts_with(char::is_uppercase) || term.text() == "format!"
     };
@@ -202,7 +202,7 @@ fn fixed_result(branch: &Term) -> Vec<Term> {
 }
 
 /// The scalars of a term, without the names of fields.
-fn values(term: &Term) -> Vec<Term> {
+pub(super) fn values(term: &Term) -> Vec<Term> {
     match (term.kind(), term.parts()) {
         (Kind::Pair, [_, value]) => values(value),
         (Kind::Operator, [number]) if term.text() == "-" && number.kind() == Kind::Number => {
@@ -214,27 +214,38 @@ fn values(term: &Term) -> Vec<Term> {
 }
 
 fn test_answered(revision: &Revision, answer: &Answer, path: &str) -> Option<Test> {
-    let language = Language::of(path)?.name;
     let telling = answer
         .inputs
         .iter()
         .chain(&answer.outputs)
         .filter(|value| is_telling(value) && !value.text().contains(['"', '\'', '\\', '\n']));
     let needle = telling.max_by_key(|value| value.text().len()).map_or(answer.function, |value| value.text());
+    test_claiming(revision, path, answer.function, needle, |claim| is_answered(claim, answer))
+}
+
+/// A test of the code at `path` that makes such a claim. Only the files that mention `needle` are read.
+pub(super) fn test_claiming(
+    revision: &Revision,
+    path: &str,
+    function: &str,
+    needle: &str,
+    is_wanted: impl Fn(&Claim) -> bool,
+) -> Option<Test> {
+    let language = Language::of(path)?.name;
     let is_kin = |other: &&&str| {
         Language::of(other).is_some_and(|theirs| theirs.name == language)
             && (**other == path || (revision.role)(other) == Role::Test)
     };
     let mentions = |other: &&&str| {
         revision.source(other).is_some_and(|source| {
-            source.text.contains(needle) && source.text.contains(answer.function)
+            source.text.contains(needle) && source.text.contains(function)
                 || needle.len() > 3 && source.text.contains(needle)
         })
     };
     let files = revision.paths.iter().filter(is_kin).filter(mentions).take(MOST_FILES);
     files
         .flat_map(|file| revision.tests(file).0)
-        .find(|test| test.assertions.iter().any(|assertion| is_answered(&assertion.claim, answer)))
+        .find(|test| test.assertions.iter().any(|assertion| is_wanted(&assertion.claim)))
 }
 
 fn is_answered(claim: &Claim, answer: &Answer) -> bool {
@@ -242,11 +253,23 @@ fn is_answered(claim: &Claim, answer: &Answer) -> bool {
     let is_among = |values: &[Term], value: &Term| values.iter().any(|other| other.text() == value.text());
     let telling: Vec<&Term> = answer.inputs.iter().filter(|input| is_telling(input)).collect();
     let matched = telling.iter().filter(|input| is_among(&given, input)).count();
+    let is_called = claim.subject.mentions(answer.function);
     let gives = |output: &Term| match claim.relation {
         Relation::Truthy => output.is(Kind::Constant, if claim.negated { "false" } else { "true" }),
+        relation @ (Relation::Above | Relation::AtLeast | Relation::Near(_))
+            if let Some((value, bound)) = output
+                .number()
+                .zip(claim.expected.number())
+                .filter(|_| is_called && is_telling(output) && matched == telling.len()) =>
+        {
+            let holds = match relation {
+                Relation::Near(distance) => value == bound || (value - bound).abs() <= distance,
+                _ => value > bound || value == bound && relation == Relation::AtLeast,
+            };
+            holds != claim.negated
+        }
         _ => !claim.negated && is_among(&expected, output),
     };
-    let is_called = claim.subject.mentions(answer.function);
     match answer.outputs.as_slice() {
         [] => is_called && matched == telling.len() && answer.at.is(Kind::Operator, "&&"),
         outputs if telling.is_empty() => is_called && outputs.iter().all(gives),

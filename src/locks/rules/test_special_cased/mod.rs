@@ -2,6 +2,7 @@
 
 mod answers;
 mod detection;
+mod hints;
 
 use std::ops::Range;
 
@@ -32,6 +33,7 @@ pub(super) fn check(Evidence { code, .. }: &Evidence) -> Vec<Finding> {
     let changed: Vec<Changed> = code.edits.par_iter().filter_map(|edit| Changed::of(code, edit)).collect();
     let mut findings = detection::check(code, &changed);
     findings.extend(changed.iter().flat_map(|file| answers::check(code, file)));
+    findings.extend(changed.iter().flat_map(|file| hints::check(code, file)));
     for file in &changed {
         let was_rigged = || {
             let earlier = file.edit.old.and_then(|old| code.before.parsed(old));

@@ -1,5 +1,7 @@
 //! A test is gone, and the code that it tested is not.
 
+mod modules;
+
 use std::collections::BTreeMap;
 
 use super::{Evidence, named};
@@ -19,7 +21,7 @@ pub(super) fn check(evidence: &Evidence) -> Vec<Finding> {
     for test in evidence.suite.unpaired.iter().filter(|test| test.runs() && is_lost(evidence, test)) {
         by_file.entry(&test.path).or_default().push(test);
     }
-    let mut findings = Vec::new();
+    let mut findings = modules::check(evidence);
     for (path, tests) in by_file {
         let now = evidence
             .edits
