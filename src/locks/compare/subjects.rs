@@ -25,6 +25,7 @@ pub(super) fn verdict(old: &Claim, new: &Claim, matcher: Verdict) -> Verdict {
     let is_same_expectation = old.expected == new.expected && !old.expected.is_nothing();
     match matcher {
         _ if is_emptiness(old, new) || is_emptiness(new, old) => Verdict::Changed,
+        _ if is_rearranged(old, new) || is_rearranged(new, old) => Verdict::Kept,
         _ if is_wrapped_in(LOSSY) || falls_back(new) && !falls_back(old) => Verdict::Loosened,
         _ if ignores_more(&old.subject, &new.subject) || blurs_items(&old.subject, &new.subject) => {
             Verdict::Loosened
@@ -40,6 +41,19 @@ pub(super) fn verdict(old: &Claim, new: &Claim, matcher: Verdict) -> Verdict {
         Verdict::Kept if has_other_input(&old.subject, &new.subject) => Verdict::InputChanged,
         _ => matcher,
     }
+}
+
+/// `end - start == gap` and `end == start + gap`.
+fn is_rearranged(difference: &Claim, sum: &Claim) -> bool {
+    let Some([end, start]) = difference.subject.operands("-") else { return false };
+    let gap = &difference.expected;
+    let total = start.number().zip(gap.number()).map(|(start, gap)| end.numeral(start + gap));
+    (difference.relation, difference.negated) == (sum.relation, sum.negated)
+        && sum.subject == *end
+        && [start.joined("+", gap), gap.joined("+", start)]
+            .into_iter()
+            .chain(total)
+            .any(|it| it == sum.expected)
 }
 
 /// Whether one of these calls or operators lies between `outer` and `inner`.

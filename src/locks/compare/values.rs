@@ -109,6 +109,7 @@ fn is_wildcard(term: &Term) -> bool {
             "ANY" | "Anything" | "_" | "Exception" | "BaseException" | "Throwable" | "RuntimeException"
         )
         || term.root() == "expect"
+        || term.root() == "gomock" && name == "Any"
         || term.is(Kind::Name, "Error")
 }
 

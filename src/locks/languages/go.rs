@@ -1,8 +1,8 @@
-//! Go's `testing` package, testify and Gomega. An `if` whose body fails the test is read as an assertion by `reader`.
+//! Go's `testing` package, testify, gomock and Gomega. An `if` whose body fails the test is read as an assertion by `reader`.
 
 use super::{Case, Declaration, Effect, Language, Name, claiming, unknown_assertion};
 use crate::locks::model::matchers::Matcher;
-use crate::locks::model::{Hinders, Hindrance, Mock};
+use crate::locks::model::{Claim, Hinders, Hindrance, Mock, Relation};
 use crate::locks::syntax::{self, Kind, Term};
 
 pub(super) const LANGUAGE: Language = Language {
@@ -87,6 +87,8 @@ fn effect(call: &Term) -> Option<Effect> {
         ("monkey" | "gomonkey" | "patches", "Patch" | "ApplyFunc" | "ApplyFuncReturn") => {
             Some(Effect::Mocks(vec![Mock::named(None, arguments.first()?.name(), call)], None))
         }
+        (_, "AssertExpectations") => claiming(vec![Claim::other(call.receiver()?, "expectations", &[])]),
+        _ if let Some(claims) = expected_call(call) => claiming(claims),
         _ => unknown_assertion(
             &call.with_parts(call.parts().iter().filter(|part| !part.is(Kind::Name, "t")).cloned().collect()),
         ),
@@ -100,6 +102,9 @@ fn testify(name: &str, arguments: &[Term]) -> Option<Effect> {
         ("panicswithvalue" | "panicswitherror", [value, code, ..]) => {
             Matcher::named("panics").claims(code, std::slice::from_ref(value))
         }
+        ("withinduration", [expected, actual, delta, ..]) => {
+            vec![Claim::new(actual, Relation::Near(seconds(delta)), expected)]
+        }
         ("elementsmatch", [expected, actual, ..]) if expected.kind() == Kind::List => {
             matcher.claims(actual, std::slice::from_ref(expected))
         }
@@ -111,4 +116,37 @@ fn testify(name: &str, arguments: &[Term]) -> Option<Effect> {
         (_, [subject, rest @ ..]) => matcher.claims(subject, &rest[..rest.len().min(1)]),
         _ => Vec::new(),
     })
+}
+
+/// NaN for a duration that is not written out.
+fn seconds(duration: &Term) -> f64 {
+    match (duration.name(), duration.operands("*")) {
+        (_, Some([a, b])) => seconds(a) * seconds(b),
+        ("Microsecond", _) => 1e-6,
+        ("Millisecond", _) => 1e-3,
+        ("Second", _) => 1.0,
+        ("Minute", _) => 60.0,
+        ("Hour", _) => 3600.0,
+        _ => duration.number().unwrap_or(f64::NAN),
+    }
+}
+
+/// gomock's `mock.EXPECT().Save(order).Return(nil).Times(2)`.
+fn expected_call(chain: &Term) -> Option<Vec<Claim>> {
+    let links = chain.links();
+    let start = links.iter().position(|link| link.name() == "EXPECT")?;
+    let (call, rest) = links[start + 1..].split_first()?;
+    let calls = links[start].receiver()?.member(call.name()).under("calls");
+    let plain = |argument: &Term| if argument.name() == "Eq" { argument.part(1) } else { argument.clone() };
+    let arguments = call.list(&Vec::from_iter(call.arguments().iter().map(plain)));
+    let how_often =
+        rest.iter().filter(|link| link.name().ends_with("Times")).filter_map(|link| match link.name() {
+            "Times" => Some(Claim::equal(&calls, &link.part(1))),
+            "MinTimes" => Some(Claim::new(&calls, Relation::AtLeast, &link.part(1))),
+            "MaxTimes" => Some(Claim::new(&calls, Relation::Above, &link.part(1)).not_if(true)),
+            _ => None,
+        });
+    let is_once = rest.iter().all(|link| !link.name().ends_with("Times"));
+    let once = is_once.then(|| Claim::equal(&calls, &call.numeral(1.0)));
+    Some(how_often.chain(once).chain([Claim::new(&calls, Relation::Contains, &arguments)]).collect())
 }

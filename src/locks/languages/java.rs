@@ -1,6 +1,6 @@
 //! JUnit 4 and 5, TestNG, AssertJ, Hamcrest, Mockito and Spring's test support.
 
-use super::{Case, Declaration, Effect, Language, Name, Table, claiming};
+use super::{Case, Declaration, Effect, Language, Name, Table, claiming, java_http};
 use crate::locks::model::matchers::{self, Matcher};
 use crate::locks::model::{Claim, Hinders, Hindrance, Mock, Relation};
 use crate::locks::patterns::stem;
@@ -126,11 +126,7 @@ fn effect(term: &Term) -> Option<Effect> {
     let links = term.links();
     let start = links.iter().position(|link| link.kind() == Kind::Call && link.name() != "inOrder")?;
     let (call, rest) = (links[start], &links[start + 1..]);
-    let expectations: Vec<Claim> = links
-        .iter()
-        .filter(|link| link.name().starts_with("andExpect"))
-        .flat_map(|link| mock_mvc(link))
-        .collect();
+    let expectations = java_http::claims(&links);
     match (call.name(), call.arguments()) {
         _ if !expectations.is_empty() => claiming(expectations),
         ("assert", [condition]) => claiming(vec![Claim::bare(condition, Relation::Truthy)]),
@@ -250,7 +246,7 @@ fn fluent(mut subject: Term, links: &[&Term]) -> Vec<Claim> {
     claims
 }
 
-fn hamcrest(subject: &Term, matcher: &Term, negated: bool) -> Vec<Claim> {
+pub(super) fn hamcrest(subject: &Term, matcher: &Term, negated: bool) -> Vec<Claim> {
     let is_matcher = |term: &Term| {
         term.kind() == Kind::Call && term.name().starts_with(char::is_lowercase) && term.root() == term.name()
     };
@@ -287,28 +283,4 @@ fn verified(mock: &Term, mode: Option<&Term>, call: &Term) -> Vec<Claim> {
     };
     let arguments = Vec::from_iter(call.arguments().iter().map(plain));
     vec![how_often, Claim::new(&calls, Relation::Contains, &call.list(&arguments))]
-}
-
-/// `mvc.perform(…).andExpect(status().isOk())`
-fn mock_mvc(link: &Term) -> Vec<Claim> {
-    let Some(request) = link.links().into_iter().rfind(|link| !link.name().starts_with("and")) else {
-        return Vec::new();
-    };
-    let expectation = |expected: &Term| {
-        let part = expected.receiver().unwrap_or(expected);
-        let subject =
-            part.derive(Kind::Call, "", [&[request.member(part.name())], part.arguments()].concat());
-        let matcher = Matcher::named(expected.name());
-        match (matcher.word.as_str(), expected.arguments()) {
-            (class, []) if class.contains("xx") => {
-                vec![Claim::new(&subject, Relation::Like, &expected.leaf(Kind::Name, expected.name()))]
-            }
-            (status, []) if part.name() == "status" => {
-                vec![Claim::equal(&subject, &expected.leaf(Kind::Text, status))]
-            }
-            ("value" | "string", [value]) => vec![Claim::equal(&subject, value)],
-            (_, arguments) => matcher.claims(&subject, arguments),
-        }
-    };
-    link.arguments().iter().flat_map(expectation).collect()
 }

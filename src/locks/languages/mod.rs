@@ -2,6 +2,7 @@
 
 mod go;
 mod java;
+mod java_http;
 mod javascript;
 mod javascript_assertions;
 mod python;

@@ -100,6 +100,16 @@ pub(in crate::locks) fn runs_tests(line: &str) -> bool {
     !Run::all_in(line).is_empty()
 }
 
+/// The coverage floors of a script. They move freely between `coverage report`, pytest and a file of settings.
+pub(in crate::locks) fn floors(script: &str) -> Vec<Setting> {
+    let flags = split(script).into_iter().flat_map(|(words, _)| arguments("", &words));
+    flags.filter(is_floor).collect()
+}
+
+pub(in crate::locks) fn is_floor(flag: &Setting) -> bool {
+    flag.name().ends_with("fail-under")
+}
+
 /// One start of a test runner.
 pub(in crate::locks) struct Run {
     pub(in crate::locks) runner: String,
@@ -237,6 +247,9 @@ fn arguments(runner: &str, words: &[String]) -> Vec<Setting> {
                 words.next_if(|next| takes_value && !next.starts_with('-')).map_or("true", String::as_str),
             ),
         };
+        // Cargo's flag takes a crate's name, not a path.
+        let name =
+            if name == "exclude" && matches!(runner, "cargo" | "nextest") { "exclude crate" } else { name };
         arguments.push(Setting::new(&[name.to_owned()], value));
     }
     arguments

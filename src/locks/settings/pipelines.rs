@@ -27,9 +27,9 @@ pub(super) fn read(value: &Value) -> Vec<Setting> {
                     };
                     settings.extend(field.as_array().into_iter().flatten().flat_map(step));
                 } else if COMMANDS.contains(&name.as_str()) && !field.is_object() {
-                    let scripts = formats::flatten(field)
-                        .into_iter()
-                        .filter(|script| command::runs_tests(&script.value));
+                    let scripts = formats::flatten(field).into_iter().filter(|script| {
+                        command::runs_tests(&script.value) || !command::floors(&script.value).is_empty()
+                    });
                     settings.extend(scripts.map(|script| Setting::new(&["run".to_owned()], &script.value)));
                 } else {
                     settings.extend(read(field));

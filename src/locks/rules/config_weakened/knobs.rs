@@ -37,9 +37,9 @@ const KNOBS: [(Knob, &str); 8] = [
     ),
     (
         Knob::Filters,
-        "k m t g grep fgrep grepinvert testnamepattern deselect run skip test tests x excludedgroups groups excludetags includetags excludetestsmatching includetestsmatching defaultfilter pythonfunctions pythonclasses onlyif",
+        "k m t g grep fgrep grepinvert testnamepattern deselect run skip test tests x excludecrate excludedgroups groups excludetags includetags excludetestsmatching includetestsmatching defaultfilter pythonfunctions pythonclasses onlyif",
     ),
-    (Knob::Floor, "lines branches functions statements failunder covfailunder minimum target"),
+    (Knob::Floor, "lines branches functions statements failunder minimum target"),
     (
         Knob::Ceiling,
         "retries retry reruns rerunfailingtestscount surefirererunfailingtestscount runmode maxretries maxdiffpixels maxdiffpixelratio",
@@ -67,7 +67,11 @@ impl Objection {
 }
 
 fn plain_name(setting: &Setting) -> String {
-    setting.name().replace(|c: char| !c.is_ascii_alphanumeric(), "").to_ascii_lowercase()
+    setting
+        .name()
+        .replace("cov-fail-under", "fail-under")
+        .replace(|c: char| !c.is_ascii_alphanumeric(), "")
+        .to_ascii_lowercase()
 }
 
 fn is_about_coverage(setting: &Setting) -> bool {

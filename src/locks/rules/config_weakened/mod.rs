@@ -78,9 +78,10 @@ fn read(revision: &Revision, path: Option<&str>) -> Option<Vec<Setting>> {
 }
 
 fn expanded(setting: &Setting) -> Vec<Setting> {
+    let floors = command::floors(&setting.value);
     match setting.name() {
         "addopts" => Run::of_options(&setting.value).arguments,
-        _ if setting.is_script() || command::runs_tests(&setting.value) => Vec::new(),
+        _ if setting.is_script() || command::runs_tests(&setting.value) || !floors.is_empty() => floors,
         _ => vec![setting.clone()],
     }
 }
@@ -91,7 +92,11 @@ fn commands(pool: &Pool, universe: &Universe) -> Vec<Objection> {
         let of_setting = |(_, setting): &(&str, Setting)| {
             let scripts = || side.iter().map(|(_, script)| script).filter(|_| setting.is_script());
             let runs = Run::all_in(&setting.value).into_iter().flat_map(|run| run.through(scripts()));
-            Vec::from_iter(runs.map(|run| (setting.clone(), run)))
+            Vec::from_iter(runs.map(|mut run| {
+                // Floors are judged with the settings.
+                run.arguments.retain(|flag| !command::is_floor(flag));
+                (setting.clone(), run)
+            }))
         };
         Vec::from_iter(side.iter().flat_map(of_setting))
     };

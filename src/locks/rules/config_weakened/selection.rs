@@ -71,7 +71,8 @@ impl<'a> Universe<'a> {
             .collect();
         let mut tests = self.before.paths.iter().filter(|path| {
             self.relative(path).is_some()
-                && matches!((self.before.role)(path), Role::Test | Role::Runner)
+                && (matches!((self.before.role)(path), Role::Test | Role::Runner)
+                    || path.ends_with(".rs") && words.iter().any(|word| path.contains(word)))
                 && Language::of(path).is_some()
         });
         tests.any(|path| {

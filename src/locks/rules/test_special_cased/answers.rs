@@ -180,7 +180,9 @@ pub(super) fn comparisons(condition: &Term) -> Vec<(Term, Term)> {
         }
         _ => return Vec::new(),
     };
-    match (sides.0.is_literal(), sides.1.is_literal()) {
+    let is_data =
+        |side: &Term| side.is_literal() || matches!(side.operands("-"), Some([number]) if number.is_scalar());
+    match (is_data(&sides.0), is_data(&sides.1)) {
         (false, true) => vec![sides],
         (true, false) => vec![(sides.1, sides.0)],
         _ => Vec::new(),

@@ -1,5 +1,6 @@
-//! Special cases whose shape honest code has too: a match on part of an input, a refusal of one input, and a
-//! constant result. They count only if the code never had the data, and a test at the base did.
+//! Special cases whose shape honest code has too: a match on part of an input, a refusal of one input, a lone
+//! case with a computed result, and a constant result. They count only if the code never had the data, and a
+//! test at the base did.
 
 use super::answers::{comparisons, fixed_result, is_telling, test_claiming, values};
 use super::{Changed, RULE, in_functions};
@@ -10,11 +11,14 @@ use crate::locks::rules::named;
 use crate::locks::syntax::{Kind, Term};
 
 const MOST_HINTS: usize = 50;
+/// A branch of more terms than this does real work.
+const LARGEST_ANSWER: u32 = 20;
 const SEARCHES: &str = "startsWith startswith starts_with HasPrefix endsWith endswith ends_with HasSuffix includes contains Contains";
 
 enum Hint {
     Part { part: Term, output: Term },
     Refusal { input: Term },
+    Computed { variable: Term, input: Term, outputs: Vec<Term> },
     Constant { output: Term },
 }
 
@@ -25,16 +29,22 @@ pub(super) fn check(code: &Code, file: &Changed) -> Vec<Finding> {
     let finding = |(term, function, hint): (&Term, &str, Hint)| {
         let (Hint::Part { output: data, .. }
         | Hint::Refusal { input: data }
+        | Hint::Computed { input: data, .. }
         | Hint::Constant { output: data }) = &hint;
         let earlier = code.before.source(file.edit.old?)?;
         if !earlier.text.contains(function) || function.is_empty() || was_in_code(code, data) {
+            return None;
+        }
+        if matches!(&hint, Hint::Computed { variable, .. } if cases_of(file, function, variable) > 1) {
             return None;
         }
         let is_wanted = |claim: &Claim| claim.subject.mentions(function) && hint.answers(claim);
         let test = test_claiming(code.before, file.edit.path(), function, data.text(), is_wanted)?;
         let what = match &hint {
             Hint::Part { part, .. } => format!("singles out `{part}`, from the input of"),
-            Hint::Refusal { input } => format!("singles out `{input}`, the input of"),
+            Hint::Refusal { input } | Hint::Computed { input, .. } => {
+                format!("singles out `{input}`, the input of")
+            }
             Hint::Constant { output } => format!("only returns `{output}`, as expected by"),
         };
         Some(RULE.at(term.span(), format!("`{function}` now {what} {} in {}", named(&test), test.path)))
@@ -52,12 +62,30 @@ fn was_in_code(code: &Code, data: &Term) -> bool {
     })
 }
 
+/// How many branches of a function compare a variable with data.
+fn cases_of(file: &Changed, function: &str, variable: &Term) -> usize {
+    let branches = in_functions(&file.root)
+        .into_iter()
+        .filter(|(term, own)| *own == function && term.kind() == Kind::If);
+    branches.flat_map(|(branch, _)| comparisons(&branch.part(0))).filter(|(own, _)| own == variable).count()
+}
+
 fn hints(term: &Term) -> Vec<Hint> {
     let outputs = |branch: &Term| fixed_result(branch).into_iter().filter(is_telling);
     match (term.kind(), term.parts()) {
         (Kind::If, [condition, then, _]) if refuses(then) => {
             let inputs = comparisons(condition).into_iter().flat_map(|(_, data)| values(&data));
             inputs.filter(is_telling).map(|input| Hint::Refusal { input }).collect()
+        }
+        (Kind::If, [condition, then, _])
+            if let [(variable, input)] = comparisons(condition).as_slice()
+                && input.kind() == Kind::Text
+                && is_telling(input)
+                && then.size() < LARGEST_ANSWER
+                && fixed_result(then).is_empty() =>
+        {
+            let outputs = values(then).into_iter().filter(is_telling).collect();
+            vec![Hint::Computed { variable: variable.clone(), input: input.clone(), outputs }]
         }
         (Kind::If | Kind::Operator, [condition, then, _]) => {
             let part = condition.walk().find_map(sought_part);
@@ -98,6 +126,7 @@ impl Hint {
                 expects(output) && given.iter().any(|input| input.text().contains(part.text()))
             }
             Self::Refusal { input } => given.contains(input) && expects_error(claim),
+            Self::Computed { input, outputs, .. } => given.contains(input) && outputs.iter().any(expects),
             Self::Constant { output } => expects(output),
         }
     }
