@@ -23,6 +23,7 @@ impl Routing<'_> {
         let find = |sites: &'_ [Site<'_>], site: &Site<'_>, pattern: &str| {
             sites.iter().position(|other| other.root == site.root && other.pages.contains_key(pattern))
         };
+        self.blame_tables(findings);
         for site in self.before {
             for (pattern, page) in
                 site.pages.iter().filter(|(pattern, _)| find(self.after, site, pattern).is_none())
@@ -69,6 +70,29 @@ impl Routing<'_> {
                     .map(|&file| site.project.path(file));
                 for path in lost.chain(gained) {
                     let blamed = self.changed(path).unwrap_or_else(|| self.blame(site, page));
+                    findings.add_route(site, pattern, RouteChange::Changed, Reach::Specific, blamed);
+                }
+            }
+        }
+    }
+
+    /// A changed table that names a page's file which came or went has changed for that page.
+    fn blame_tables(&self, findings: &mut Findings) {
+        for (sites, other) in [(self.before, self.versions.head), (self.after, self.versions.base)] {
+            for (site, &table) in
+                sites.iter().flat_map(|site| site.tables.iter().map(move |table| (site, table)))
+            {
+                let path = site.project.path(table);
+                let Some(blamed) = self.changed(path) else { continue };
+                let is_listed_anew = |&file: &usize| {
+                    let module = site.project.path(file);
+                    other.find(module).is_none()
+                        && paths::below(paths::dir(path), module)
+                            .is_some_and(|name| site.project.contains(table, name))
+                };
+                for (pattern, _) in
+                    site.pages.iter().filter(|(_, page)| files(page).iter().any(is_listed_anew))
+                {
                     findings.add_route(site, pattern, RouteChange::Changed, Reach::Specific, blamed);
                 }
             }

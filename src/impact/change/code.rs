@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::versions::Pair;
+use super::versions::{Pair, Place};
 use super::{Cause, Reader};
 use crate::impact::files::FileId;
 use crate::impact::graph::Node;
 use crate::impact::paths;
-use crate::impact::project::Project;
+use crate::impact::project::{Definition, Project};
+use crate::impact::resolve::packages::DEPENDENCY_FIELDS;
 use crate::impact::source::Language;
 use crate::impact::source::summary::{AtLoad, Load, Summary, Symbol, TOP_LEVEL, Target};
 
@@ -94,6 +95,7 @@ impl Reader<'_> {
             nodes.push(Node::Module(file));
         }
         nodes.extend(previous.iter().flat_map(|previous| previous.provides.iter().cloned().map(Node::Tag)));
+        nodes.extend(self.relisted_tags(file, at));
         let shown: FxHashSet<&str> =
             previous.iter().flat_map(|previous| &previous.texts).map(|text| text.trim()).collect();
         let texts = symbol
@@ -104,6 +106,18 @@ impl Reader<'_> {
             .map(str::to_owned)
             .collect();
         Cause { symbol: symbol.name.clone(), fingerprint: summary.fingerprint(symbol), nodes, texts }
+    }
+
+    /// The selectors that an NgModule, or a list for one, has gained or lost.
+    fn relisted_tags(&self, file: FileId, at: usize) -> Vec<Node> {
+        let (base, head) = (self.versions.base, self.head.project);
+        let is_angular = head.resolver.packages.0.values().any(|manifest| {
+            DEPENDENCY_FIELDS.iter().any(|&field| manifest[field].get("@angular/core").is_some())
+        });
+        let before = self.versions.old_symbol((file, at)).filter(|_| is_angular);
+        let Some(before) = before else { return Vec::new() };
+        let (before, after) = (listed_tags(base, before, 3), listed_tags(head, (file, at), 3));
+        before.symmetric_difference(&after).map(|&tag| Node::Tag(tag.to_owned())).collect()
     }
 
     /// What goes with a symbol, beyond what its former users show by changing too.
@@ -228,6 +242,25 @@ impl Reader<'_> {
                 || styles(base, &before, &after) != styles(head, &after, &before));
         differs.then(|| Cause::new("(imports)", &loaded(head.summary(new)), vec![Node::Module(new)]))
     }
+}
+
+/// The selectors of what a symbol names, itself or through other lists.
+fn listed_tags<'p>(project: &'p Project<'p>, (file, at): Place, depth: usize) -> BTreeSet<&'p str> {
+    let symbol = &project.summary(file).symbols[at];
+    let is_decorator =
+        |target: &Target| matches!(target, Target::Import { name: Some(name), .. } if name == "Component");
+    let mut tags = BTreeSet::new();
+    // What a component imports is for its own template alone.
+    if depth == 0 || symbol.uses.iter().any(is_decorator) {
+        return tags;
+    }
+    for target in &symbol.uses {
+        if let Definition::Symbol(file, at) = project.definition(file, target) {
+            tags.extend(project.summary(file).symbols[at].provides.iter().map(String::as_str));
+            tags.extend(listed_tags(project, (file, at), depth - 1));
+        }
+    }
+    tags
 }
 
 /// The parts of a file's name that tell a bundler or a framework how to treat it, as in `auth.global.ts`.

@@ -15,29 +15,30 @@ struct Package {
 
 type Lock = BTreeMap<String, Package>;
 
+pub(super) const NAMES: [&str; 6] =
+    ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"];
+
 pub(super) fn is_one(path: &str) -> bool {
-    matches!(
-        paths::name(path),
-        "package-lock.json"
-            | "npm-shrinkwrap.json"
-            | "pnpm-lock.yaml"
-            | "yarn.lock"
-            | "bun.lock"
-            | "bun.lockb"
-    )
+    NAMES.contains(&paths::name(path))
 }
 
 /// The packages that changed, and those that depend on them. None if a side cannot be read.
 pub(super) fn changed(path: &str, before: &str, after: &str) -> Option<BTreeSet<String>> {
     let (before, after) = (parse(path, before)?, parse(path, after)?);
     let copies = |lock: &'_ Lock, name: &str| lock.get(name).map(|package| package.copies.clone());
-    let mut pending: Vec<&String> = before
-        .keys()
-        .chain(after.keys())
-        .filter(|name| copies(&before, name) != copies(&after, name))
-        .collect();
+    let differing =
+        before.keys().chain(after.keys()).filter(|name| copies(&before, name) != copies(&after, name));
+    Some(with_dependents(differing.collect(), &[&before, &after]))
+}
+
+/// A package, and those that depend on it in a lockfile.
+pub(super) fn dependents(path: &str, text: &str, package: &String) -> BTreeSet<String> {
+    with_dependents(vec![package], &[&parse(path, text).unwrap_or_default()])
+}
+
+fn with_dependents<'l>(mut pending: Vec<&'l String>, locks: &[&'l Lock]) -> BTreeSet<String> {
     let mut needed_by = BTreeMap::<&String, Vec<&String>>::new();
-    for (name, package) in before.iter().chain(&after) {
+    for (name, package) in locks.iter().copied().flatten() {
         package.needs.iter().for_each(|need| needed_by.entry(need).or_default().push(name));
     }
     let mut changed = BTreeSet::new();
@@ -46,7 +47,7 @@ pub(super) fn changed(path: &str, before: &str, after: &str) -> Option<BTreeSet<
             pending.extend(needed_by.get(name).into_iter().flatten());
         }
     }
-    Some(changed)
+    changed
 }
 
 fn parse(path: &str, text: &str) -> Option<Lock> {

@@ -6,11 +6,13 @@ use serde_json::Value;
 
 use super::versions::Pair;
 use super::{Cause, Reader, lockfile};
+use crate::impact::files::FileId;
 use crate::impact::graph::Node;
 use crate::impact::resolve::packages::{DEPENDENCY_FIELDS, Packages};
 use crate::impact::source::summary::ANY;
 use crate::impact::{frameworks, paths, roles};
 
+const PNPM_WORKSPACE: &str = "pnpm-workspace.yaml";
 /// The keys of a manifest that change how its code is found or built.
 const BUILD_KEYS: &[&str] = &[
     "type",
@@ -70,7 +72,24 @@ pub(super) fn relaxed_json(text: &str) -> Option<Value> {
 }
 
 pub(super) fn is_one(path: &str) -> bool {
-    lockfile::is_one(path) || paths::name(path) == "package.json" || is_tsconfig(path)
+    lockfile::is_one(path)
+        || matches!(paths::name(path), "package.json" | PNPM_WORKSPACE)
+        || is_tsconfig(path)
+}
+
+/// The package that a file of patch-package or `pnpm patch` changes.
+fn patched(path: &str) -> Option<String> {
+    let name =
+        paths::name(path).strip_suffix(".patch").filter(|_| paths::name(paths::dir(path)) == "patches")?;
+    let name = name.rsplit("++").next()?.replace('+', "/").replace("__", "/");
+    let package = paths::package(&name);
+    Some(
+        package
+            .rsplit_once('@')
+            .filter(|(name, _)| !name.is_empty())
+            .map_or(package, |(name, _)| name)
+            .to_owned(),
+    )
 }
 
 fn is_tsconfig(path: &str) -> bool {
@@ -125,6 +144,9 @@ impl Reader<'_> {
         let dir = paths::dir(path);
         let causes = if lockfile::is_one(path) {
             lockfile::changed(path, &before, &after).map(|changed| self.locked_packages(dir, &changed))
+        } else if paths::name(path) == PNPM_WORKSPACE {
+            let yaml = |text: &str| serde_yaml::from_str::<Value>(text).ok();
+            yaml(&before).zip(yaml(&after)).map(|sides| self.pnpm_workspace(dir, &sides))
         } else {
             json(&before).zip(json(&after)).map(|sides| {
                 if is_tsconfig(path) { self.tsconfig(dir, &sides) } else { self.package(dir, &sides, pair) }
@@ -136,6 +158,54 @@ impl Reader<'_> {
                 .note(format!("{path} cannot be parsed, so it counts for every page that it may configure"));
             vec![Cause::new("(whole file)", &after, self.shells(dir))]
         })
+    }
+
+    pub(super) fn patch(&self, path: &str) -> Vec<Cause> {
+        let Some(package) = patched(path) else { return Vec::new() };
+        let (head, dir) = (self.head.project, paths::dir(paths::dir(path)));
+        let locked = self
+            .lockfiles(dir)
+            .flat_map(|lock| lockfile::dependents(head.path(lock), &head.text(lock), &package));
+        self.locked_packages(dir, &locked.chain([package.clone()]).collect())
+    }
+
+    fn lockfiles(&self, dir: &str) -> impl Iterator<Item = FileId> {
+        lockfile::NAMES.iter().filter_map(move |name| self.head.project.find(&paths::join(dir, name)))
+    }
+
+    /// Whether the lockfile has changed too, and so tells which packages an override has moved.
+    fn is_relocked(&self, dir: &str) -> bool {
+        let (base, head) = (self.versions.base, self.head.project);
+        self.lockfiles(dir).any(|lock| {
+            let old = base.snapshot.get(head.path(lock));
+            old.is_some_and(|old| old.id != head.snapshot.files()[lock].id)
+        })
+    }
+
+    fn pnpm_workspace(&self, dir: &str, (before, after): &(Value, Value)) -> Vec<Cause> {
+        let entries = |value: &'_ Value| value.as_object().cloned().unwrap_or_default();
+        let differing = |a: &Value, b: &Value| -> BTreeSet<String> {
+            entries(a)
+                .into_iter()
+                .chain(entries(b))
+                .map(|(key, _)| key)
+                .filter(|key| a[key] != b[key])
+                .collect()
+        };
+        let causes = |key: String| {
+            let (was, is) = (&before[&key], &after[&key]);
+            let packages = match key.as_str() {
+                "catalog" => differing(was, is),
+                "catalogs" => {
+                    differing(was, is).iter().flat_map(|name| differing(&was[name], &is[name])).collect()
+                }
+                "overrides" | "patchedDependencies" if self.is_relocked(dir) => BTreeSet::new(),
+                _ => return vec![Cause::new(&key, is, self.shells(dir))],
+            };
+            let causes = self.locked_packages(dir, &packages).into_iter();
+            causes.map(|cause| Cause::new(&cause.symbol, is, cause.nodes)).collect()
+        };
+        differing(before, after).into_iter().flat_map(causes).collect()
     }
 
     fn tsconfig(&self, dir: &str, (before, after): &(Value, Value)) -> Vec<Cause> {
@@ -171,7 +241,9 @@ impl Reader<'_> {
             .map(|key| format!("/{key}"))
             .chain(RUNNING_SCRIPTS.iter().map(|script| format!("/scripts/{script}")));
         for key in keys.chain(["/pnpm/overrides".to_owned()]).chain(is_library.then(|| "/name".to_owned())) {
-            if before.pointer(&key) != after.pointer(&key) {
+            let is_in_lockfile =
+                || matches!(paths::name(&key), "overrides" | "resolutions") && self.is_relocked(dir);
+            if before.pointer(&key) != after.pointer(&key) && !is_in_lockfile() {
                 causes.push(Cause::new(&key[1..], &after.pointer(&key), users()));
             }
         }

@@ -74,6 +74,7 @@ impl<'p> Reader<'p> {
         if roles::is_schema(&change.path) && (!causes.is_empty() || pair.new.is_none()) {
             causes.push(Cause::new("(schema)", &(), vec![Node::Database]));
         }
+        causes.extend(self.patch(&change.path));
         if roles::is_translation(&change.path) {
             causes.extend(self.translated_keys(pair));
         }

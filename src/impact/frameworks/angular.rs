@@ -42,22 +42,28 @@ fn add_build_inputs(site: &mut Site<'_>) {
         {
             let options = ["browser", "main", "server", "index", "polyfills", "styles", "scripts"]
                 .map(|key| &build["options"][key]);
-            let variants = build["configurations"]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(_, variant)| &variant["fileReplacements"]);
-            let items = options
-                .into_iter()
-                .chain(variants)
-                .flat_map(|option| option.as_array().map_or(std::slice::from_ref(option), Vec::as_slice));
-            let named = items.filter_map(|item| {
-                item.as_str().or_else(|| item["input"].as_str()).or_else(|| item["with"].as_str())
-            });
             // Nx gives paths from the workspace's root.
-            let files: Vec<_> =
-                named.filter_map(|path| site.file(path).or_else(|| project.find(path))).collect();
-            site.shell.extend(files);
+            let find = |path: &Value| site.file(path.as_str()?).or_else(|| project.find(path.as_str()?));
+            let inputs = options.into_iter().flat_map(items);
+            let mut shell: Vec<_> =
+                inputs.filter_map(|item| find(item).or_else(|| find(&item["input"]))).collect();
+            let variants = build["configurations"].as_object().into_iter().flat_map(|all| all.values());
+            let mut inserts = Vec::new();
+            for swap in
+                variants.chain([&build["options"]]).flat_map(|variant| items(&variant["fileReplacements"]))
+            {
+                match (find(&swap["with"]), find(&swap["replace"])) {
+                    (Some(with), Some(replaced)) => inserts.push((with, replaced)),
+                    (with, _) => shell.extend(with),
+                }
+            }
+            site.shell.extend(shell);
+            site.inserts.extend(inserts);
         }
     }
+}
+
+/// A list's items, or the value alone.
+fn items(option: &Value) -> &[Value] {
+    option.as_array().map_or(std::slice::from_ref(option), Vec::as_slice)
 }

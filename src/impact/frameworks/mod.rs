@@ -9,6 +9,7 @@ mod nuxt;
 mod pattern;
 mod react_router;
 mod remix;
+mod rewrites;
 mod site;
 mod sveltekit;
 mod tables;

@@ -37,13 +37,15 @@ fn read(site: &mut Site<'_>) {
         let everywhere = [
             "instrumentation",
             "instrumentation-client",
-            "mdx-components",
             "i18n",
             "i18n/request",
             "app/global-error",
             "app/global-not-found",
         ];
         everywhere.iter().for_each(|stem| site.add_to_shell(&[&format!("{dir}{stem}")]));
+        site.script(&format!("{dir}mdx-components"))
+            .into_iter()
+            .for_each(|file| add_mdx_components(site, file));
         for name in ["middleware", "proxy"] {
             site.script(&format!("{dir}{name}")).into_iter().for_each(|file| add_middleware(site, file));
         }
@@ -166,6 +168,19 @@ fn address(dir: &str) -> String {
     pattern::of(segments)
 }
 
+/// `@next/mdx` gives these to each document. Other plugins load their documents in ways of their own.
+fn add_mdx_components(site: &mut Site<'_>, file: FileId) {
+    let project = site.project;
+    let documents = project.all().filter(|&other| project.path(other).ends_with(".mdx"));
+    let inserts: Vec<_> = documents.map(|document| (file, document)).collect();
+    let takes_markdown = !site.options("next.config", "extension").is_empty();
+    if site.depends_on("@next/mdx") && !takes_markdown && !inserts.is_empty() {
+        site.inserts.extend(inserts);
+    } else {
+        site.shell.push(file);
+    }
+}
+
 fn add_middleware(site: &mut Site<'_>, file: FileId) {
     let matcher = At::export(site.project, file, "config").and_then(|config| config.field("matcher"));
     let sources = matcher.map(|matcher| {
@@ -201,7 +216,8 @@ fn may_match(matcher: &str, route: &str) -> bool {
     let mut segments = route.split('/').filter(|segment| !segment.is_empty());
     for wanted in matcher.split('/').filter(|segment| !segment.is_empty()) {
         if wanted.contains(['*', '+', '(', '?', '{']) {
-            return true;
+            let needs_a_segment = wanted.starts_with(':') && wanted.ends_with('+');
+            return !needs_a_segment || segments.next().is_some();
         }
         match segments.next() {
             // Middleware often adds the locale itself, after matching the address without one.

@@ -7,8 +7,9 @@ use super::{Framework, pattern};
 use crate::impact::evaluate::{At, is_call_to};
 use crate::impact::files::FileId;
 use crate::impact::paths;
-use crate::impact::source::Value;
+use crate::impact::project::Project;
 use crate::impact::source::summary::Method;
+use crate::impact::source::{Value, same_tag};
 
 pub(super) const NUXT: Framework = Framework {
     name: "Nuxt",
@@ -50,6 +51,7 @@ fn read(site: &mut Site<'_>) {
     for (layer, src) in layers.iter().zip(&sources) {
         add_pages(site, &format!("{src}/pages"));
         add_components(site, src);
+        add_component_folders(site, layer, src);
         add_server(site, &format!("{layer}/server"));
         let everywhere = [
             "app.vue",
@@ -156,6 +158,10 @@ pub(super) fn add_pages(site: &mut Site<'_>, dir: &str) {
         let address =
             pattern::of_file(&route.into_iter().filter(|name| name != "index").collect::<Vec<_>>().join("/"));
         let own = meta(site, file, "path").and_then(At::text).filter(|path| path.starts_with('/'));
+        let aliases = meta(site, file, "alias").into_iter().flat_map(At::items).filter_map(At::text);
+        for alias in aliases.filter(|alias| alias.starts_with('/')) {
+            site.add_page(pattern::nested("", &alias), file, parents.clone());
+        }
         site.add_page(own.map_or(address, |path| pattern::nested("", &path)), file, parents);
     }
 }
@@ -183,15 +189,14 @@ fn add_named(site: &mut Site<'_>, dir: &str, key: &str) {
         .collect();
     for (file, path) in site.under(dir) {
         let name = paths::without_extension(path).trim_end_matches("/index").replace('/', "-");
-        let is_it =
-            |choice: &At<'_>| choice.text().is_some_and(|text| crate::impact::source::same_tag(&text, &name));
+        let is_it = |choice: &At<'_>| choice.text().is_some_and(|text| same_tag(&text, &name));
         let is_computed = |choice: &At<'_>| {
             key == "layout" && choice.text().is_none() && !matches!(choice.value, Value::Bool(_))
         };
         let is_default = key == "layout" && name == "default";
         let is_chosen = is_default || choices.iter().flatten().any(is_it);
         for (page, choices) in site.pages.values_mut().zip(&choices) {
-            let in_template = || key == "layout" && site.project.contains(page.file, "NuxtLayout");
+            let in_template = || key == "layout" && may_show_layout(site.project, page.file, &name);
             if !is_chosen
                 || is_default && choices.is_empty()
                 || choices.iter().any(|choice| is_it(choice) || is_computed(choice))
@@ -203,6 +208,17 @@ fn add_named(site: &mut Site<'_>, dir: &str, key: &str) {
     }
 }
 
+/// Whether a page's template has a `<NuxtLayout>` that does not plainly name another layout.
+fn may_show_layout(project: &Project<'_>, page: FileId, layout: &str) -> bool {
+    let may_show = |tag: &str| {
+        let name = tag.trim_start().strip_prefix("name=\"").and_then(|rest| rest.split('"').next());
+        name.is_none_or(|name| same_tag(name, layout))
+    };
+    ["<NuxtLayout", "<nuxt-layout"].iter().any(|start| {
+        project.scan(page).may_mention(start) && project.text(page).split(start).skip(1).any(may_show)
+    })
+}
+
 fn add_components(site: &mut Site<'_>, src: &str) {
     let is_configured = !site.options("nuxt.config", "components").is_empty();
     for (file, path) in site.under(src) {
@@ -212,7 +228,7 @@ fn add_components(site: &mut Site<'_>, src: &str) {
         else {
             continue;
         };
-        if !matches!(paths::extension(&path), "vue" | "tsx" | "jsx" | "ts" | "js") {
+        if !is_component(&path) {
             continue;
         }
         let route = paths::join(paths::dir(&path), paths::stem(&path));
@@ -233,6 +249,33 @@ fn add_components(site: &mut Site<'_>, src: &str) {
         );
         site.components.extend(tags.into_iter().map(|tag| (file, tag)));
     }
+}
+
+/// The folders that the `components` option lists, each perhaps with a prefix for its tags.
+fn add_component_folders(site: &mut Site<'_>, layer: &str, src: &str) {
+    let options = site.options(&format!("{layer}/nuxt.config"), "components");
+    for entry in options.into_iter().flat_map(|option| option.field("dirs").unwrap_or(option).items()) {
+        // A layer spells its folder as `join(currentDir, "./ui")` or `resolve("./ui")`.
+        let path = entry.field("path").unwrap_or(entry);
+        let Some(path) = path.text().or_else(|| path.resolve().call()?.1.last()?.text()) else { continue };
+        let dir = match path.split_once('/') {
+            Some(("~~" | "@@", rest)) => format!("{layer}/{rest}"),
+            Some(("~" | "@", rest)) => format!("{src}/{rest}"),
+            _ => format!("{src}/{path}"),
+        };
+        let prefix = entry.field("prefix").and_then(At::text).unwrap_or_default();
+        for (file, path) in site.under(&dir).into_iter().filter(|(_, path)| is_component(path)) {
+            let route = paths::join(&prefix, &paths::join(paths::dir(path), paths::stem(path)));
+            let segments: Vec<&str> = route.trim_end_matches("/index").split('/').collect();
+            let Some((name, folders)) = segments.split_last() else { continue };
+            let tags = (0..=folders.len()).map(|kept| [&folders[..kept], &[*name]].concat().join("-"));
+            site.components.extend(tags.map(|tag| (file, tag)));
+        }
+    }
+}
+
+fn is_component(path: &str) -> bool {
+    matches!(paths::extension(path), "vue" | "tsx" | "jsx" | "ts" | "js")
 }
 
 /// Whether a component's name starts with the names of these folders.

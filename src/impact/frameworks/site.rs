@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::hosting::APP_TOOLS;
+use super::rewrites::{self, Rewrite};
 use crate::impact::evaluate::At;
 use crate::impact::files::FileId;
 use crate::impact::project::Project;
@@ -78,6 +80,10 @@ pub(crate) struct Site<'p> {
     pub feeds: Vec<Feed>,
     /// The folders outside its root that it extends.
     pub layers: Vec<String>,
+    /// Files that the build puts into others: a change to the first is one to all of the second.
+    pub inserts: Vec<(FileId, FileId)>,
+    /// Read only when a change reaches a handler.
+    rewrites: OnceLock<Vec<Rewrite>>,
 }
 
 impl<'p> Site<'p> {
@@ -99,6 +105,8 @@ impl<'p> Site<'p> {
             components: Vec::new(),
             feeds: Vec::new(),
             layers: Vec::new(),
+            inserts: Vec::new(),
+            rewrites: OnceLock::new(),
         }
     }
 
@@ -109,6 +117,10 @@ impl<'p> Site<'p> {
 
     pub(crate) fn holds(&self, path: &str) -> bool {
         paths::below(&self.root, path).is_some()
+    }
+
+    pub(crate) fn rewrites(&self) -> &[Rewrite] {
+        self.rewrites.get_or_init(|| rewrites::read(self))
     }
 
     /// The files that share its automatic imports.

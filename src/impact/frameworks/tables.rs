@@ -207,10 +207,9 @@ impl<'p> Reader<'_, 'p> {
             self.nested.insert((at.file, start));
         }
         let top = parent.top.unwrap_or((at.file, start));
-        let Some(paths) = at
-            .field("path")
-            .map_or(Some(vec![String::new()]), |path| path.items().into_iter().map(At::text).collect())
-        else {
+        let Some(paths) = at.field("path").map_or(Some(vec![String::new()]), |path| {
+            path.items().into_iter().map(At::text).collect::<Option<Vec<_>>>()
+        }) else {
             self.routes.push(Route { pattern: None, file: at.file, roots: Vec::new(), top });
             return false;
         };
@@ -226,7 +225,8 @@ impl<'p> Reader<'_, 'p> {
         let redirects = gives(at, &["redirect", "redirectTo"])
             || shown.is_some_and(|shown| matches!(tag(shown.value), Some("Navigate" | "Redirect")));
         let mut fills_parent = false;
-        for path in paths {
+        let aliases = at.field("alias").into_iter().flat_map(At::items).filter_map(At::text);
+        for path in paths.into_iter().chain(aliases) {
             let own = Parent {
                 pattern: pattern::nested(&parent.pattern, &path),
                 roots: roots.clone(),

@@ -85,6 +85,11 @@ impl Graph<'_> {
                 );
             }
             users.extend(self.readers_of_content(site, file));
+            for &(_, host) in site.inserts.iter().filter(|(inserted, _)| *inserted == file) {
+                users.extend((0..self.project.summary(host).symbols.len()).map(|at| Node::Symbol(host, at)));
+                users.push(Node::Export(host, export.to_owned()));
+                users.extend((export == ANY).then_some(Node::Module(host)));
+            }
         }
         users.extend(self.users_by_name(file));
         users

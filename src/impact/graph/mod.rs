@@ -1,5 +1,6 @@
 //! The graph from what changed to the pages. It is never built whole: `users` finds a node's edges.
 
+mod detours;
 mod implicit;
 mod index;
 mod naming;
@@ -187,7 +188,7 @@ impl<'p> Graph<'p> {
                 paths::package(specifier.trim_start_matches('~')) == name
             }),
             Node::Database => self.users_of_package("", &implicit::is_database_client),
-            Node::Endpoint(address) => self.callers(address),
+            Node::Endpoint(address) => [self.callers(address), self.indirect_callers(address)].concat(),
             &Node::Shell(site) => (0..self.sites[site].pages.len())
                 .map(|page| Node::Page { site, page, shared: true })
                 .collect(),
@@ -217,7 +218,10 @@ impl<'p> Graph<'p> {
         users.extend(exported.map(|(name, _)| Node::Export(file, name.clone())));
         users.extend(self.roots.get(&Root::Symbol(file, at)).into_iter().flatten().cloned());
         users.extend(symbol.provides.iter().cloned().map(Node::Tag));
-        users.extend((symbol.at_load == AtLoad::Acts).then_some(Node::Module(file)));
+        if symbol.at_load == AtLoad::Acts {
+            users.push(Node::Module(file));
+            users.extend(self.mounted_by(file, at));
+        }
         if let Some(part) = &symbol.part {
             users.extend(
                 part.handles.iter().flat_map(|handler| self.addresses(file, handler)).map(Node::Endpoint),
@@ -291,17 +295,17 @@ impl<'p> Graph<'p> {
             |_| true,
             |user, import, users| {
                 let (summary, load) = (self.project.summary(user), self.project.load(user, import));
+                if load == Load::Lazy {
+                    return users.extend(self.users_of_import(user, import));
+                }
                 users.extend(load.is_eager().then_some(Node::Module(user)));
                 let symbols =
                     self.project.links(user).users_of_import[import].iter().map(|&(symbol, _)| symbol);
-                let loading =
-                    symbols.filter(|&symbol| load == Load::Lazy || summary.symbols[symbol].part.is_some());
+                let loading = symbols.filter(|&symbol| summary.symbols[symbol].part.is_some());
                 users.extend(loading.map(|symbol| Node::Symbol(user, symbol)));
             },
         );
-        let summary = self.project.summary(file);
-        let handlers = summary.symbols.iter().filter_map(|symbol| symbol.part.as_ref()?.handles.as_ref());
-        users.extend(handlers.flat_map(|handler| self.addresses(file, handler)).map(Node::Endpoint));
+        users.extend(self.handled_in(file));
         users.extend(self.served_by(file, None));
         users.extend(self.all_implicit_users(file));
         users

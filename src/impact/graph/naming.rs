@@ -61,8 +61,20 @@ impl Graph<'_> {
                 && (is_served || !is_script && tail.contains('.'));
             (is_exact && tail.contains('.') || is_pattern) && paths::fits(&format!("*/{tail}"), &path)
         };
+        let is_fed = self
+            .sites
+            .iter()
+            .flat_map(|site| &site.feeds)
+            .any(|feed| feed.collection.is_some() && feed.files.contains(&file));
+        // A collection's loader names its files for that collection's readers, not for all.
+        let is_its_loader = |user| {
+            let stem = paths::without_extension(project.path(user));
+            is_fed && (stem.ends_with("content.config") || stem.ends_with("content/config"))
+        };
         let holds = |user: FileId, symbol: &Symbol, test: &dyn Fn(&str) -> bool| {
-            user != file && symbol.literals.iter().any(|literal| counts(literal) && test(&literal.text))
+            user != file
+                && !is_its_loader(user)
+                && symbol.literals.iter().any(|literal| counts(literal) && test(&literal.text))
         };
         let has_name = Scan::seeking(paths::name(&path));
         let may_name = |scan: &Scan| has_name(scan) || (is_served || !is_script) && in_folder(scan);
@@ -90,11 +102,6 @@ impl Graph<'_> {
         // A content plugin is given its folder in the app's configuration, where `/a` is a URL.
         let is_content =
             matches!(project.language(file), Language::Markdown) && !roles::is_project_document(&path);
-        let is_fed = self
-            .sites
-            .iter()
-            .flat_map(|site| &site.feeds)
-            .any(|feed| feed.collection.is_some() && feed.files.contains(&file));
         let configs = owner
             .iter()
             .flat_map(|&site| &self.sites[site].shell)

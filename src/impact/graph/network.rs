@@ -56,6 +56,20 @@ impl Graph<'_> {
         callers
     }
 
+    /// The code that spells all of an address in an app, but for a base such as `/api`.
+    pub(super) fn exact_callers(&self, site: &Site<'_>, address: &Address) -> Vec<Node> {
+        let wanted = segments(&address.pattern);
+        let Some(word) = wanted.iter().rfind(|segment| !segment.contains([':', '*'])) else {
+            return Vec::new();
+        };
+        let fits = |call: Call| call.method_fits(address) && call.fit(&wanted, false).is_some();
+        self.symbols_where(
+            self.project.all(),
+            |scan| scan.may_mention(word),
+            |file, symbol| self.calls(file, symbol, Some(site)).any(fits),
+        )
+    }
+
     /// The forms, on any page, that post to the action of the page whose file this is.
     pub(super) fn submitters(&self, file: FileId) -> Vec<Node> {
         let mut users = Vec::new();
@@ -101,6 +115,13 @@ impl Graph<'_> {
         };
         let sent = symbol.literals.iter().filter(move |_| !routes && !is_spelt_out).filter(is_sent);
         sent.filter_map(Call::of).map(|call| Call { is_constant: symbol.inlined, ..call })
+    }
+
+    /// The endpoints of the handlers that a file registers.
+    pub(super) fn handled_in(&self, file: FileId) -> impl Iterator<Item = Node> {
+        let symbols = self.project.summary(file).symbols.iter();
+        let handlers = symbols.filter_map(|symbol| symbol.part.as_ref()?.handles.as_ref());
+        handlers.flat_map(move |handler| self.addresses(file, handler)).map(Node::Endpoint)
     }
 
     /// A handler's addresses, under each prefix that its file is mounted at.
@@ -160,12 +181,12 @@ impl Graph<'_> {
     }
 }
 
-fn segments(path: &str) -> Vec<&str> {
+pub(super) fn segments(path: &str) -> Vec<&str> {
     path.split('/').filter(|segment| !segment.is_empty()).collect()
 }
 
 /// A segment that a client's base URL or a proxy usually accounts for.
-fn is_base(segment: &str) -> bool {
+pub(super) fn is_base(segment: &str) -> bool {
     segment == "api" || segment.strip_prefix('v').is_some_and(|version| version.parse::<u8>().is_ok())
 }
 

@@ -3,7 +3,7 @@
 use super::summary::{AtLoad, Problem, Summary, Symbol, Target, hash};
 use super::{Scan, front_matter, local_url, template};
 
-/// The files that a Markdown page loads: its layout, its images and, in MDX, its imports.
+/// The files that a Markdown page loads: its layout, its images and its imports.
 pub(super) fn markdown_urls(source: &str) -> Vec<String> {
     let (front, body) = front_matter(source);
     let values = front
@@ -19,10 +19,12 @@ pub(super) fn markdown_urls(source: &str) -> Vec<String> {
     let statements = prose.split("\n\n").filter(|block| {
         block.trim_start().starts_with("import ") || block.trim_start().starts_with("export ")
     });
-    let imports = statements.flat_map(|code| {
+    // mdsvex and Vue's Markdown plugins take theirs from a `<script>`.
+    let markup = template::read(&prose);
+    let imports = statements.chain(markup.blocks.iter().map(|&(_, code)| code)).flat_map(|code| {
         Scan::of(code).specifiers().map(|(specifier, _)| specifier.to_owned()).collect::<Vec<_>>()
     });
-    paths.chain(images).filter_map(local_url).chain(template::read(&prose).urls).chain(imports).collect()
+    paths.chain(images).filter_map(local_url).chain(markup.urls).chain(imports).collect()
 }
 
 pub(super) fn markdown(source: &str) -> Summary {

@@ -64,9 +64,9 @@ pub(super) fn read_as(source: &str, language: Language) -> Template<'_> {
             Token::Text(piece) if !exact => text.push_str(&plainly(piece, language)),
             Token::Text(piece) => text.push_str(piece),
             Token::Close(name) => template.tokens.extend(["</", name, ">"]),
-            Token::Open(tag) => template.tag(&tag),
+            Token::Open(tag) => template.tag(&tag, language),
             Token::Raw(tag, contents) => {
-                template.tag(&tag);
+                template.tag(&tag, language);
                 template.blocks.push((tag, contents));
             }
         }
@@ -104,13 +104,13 @@ fn compact(code: &str) -> Option<String> {
     let (mut compact, mut quote, mut gap) = (String::new(), None, false);
     for letter in code.chars() {
         match (quote, letter) {
-            (_, '\\') | (None, '/' | '`' | '"') => return None,
+            (_, '\\') | (None, '/' | '`') | (Some('"'), '\'') => return None,
             (Some(open), _) => quote = Some(open).filter(|&open| open != letter),
             (None, _) if letter.is_ascii_whitespace() => {
                 gap = true;
                 continue;
             }
-            (None, '\'') => quote = Some(letter),
+            (None, '\'' | '"') => quote = Some(letter),
             (None, '}' | ')') if compact.ends_with(',') => drop(compact.pop()),
             (None, _) => {
                 let would_join = is_word(letter) && compact.ends_with(is_word)
@@ -119,7 +119,7 @@ fn compact(code: &str) -> Option<String> {
             }
         }
         gap = false;
-        compact.push(letter);
+        compact.push(if letter == '"' && quote != Some('\'') { '\'' } else { letter });
     }
     Some(compact)
 }
@@ -185,7 +185,7 @@ impl Template<'_> {
         }
     }
 
-    fn tag(&mut self, tag: &Tag<'_>) {
+    fn tag(&mut self, tag: &Tag<'_>, language: Language) {
         self.tokens.extend(["<", tag.name]);
         self.names.extend(tag.name.split('.').next().map(str::to_owned));
         // `<logo>` may be the component `Logo`, which the variable `logo` is not.
@@ -193,7 +193,12 @@ impl Template<'_> {
         self.names.insert(initial.to_ascii_uppercase() + rest);
         for &(key, value) in &tag.attributes {
             let is_binding = key.starts_with([':', '[']) || key.starts_with("v-") && !key.starts_with("v-on");
-            let compact = is_binding.then(|| compact(value)).flatten();
+            let is_expression = language == Language::Svelte
+                && value
+                    .strip_prefix('{')
+                    .and_then(|rest| rest.strip_suffix('}'))
+                    .is_some_and(|code| !code.contains(['{', '}']));
+            let compact = (is_binding || is_expression).then(|| compact(value)).flatten();
             self.tokens.extend(["\0", key, "\0", compact.as_deref().unwrap_or(value)]);
             let name = key.trim_matches(['[', ']', '(', ')', '*']);
             self.names.extend(name.split(['.', ':', '|']).map(str::to_owned));
@@ -233,6 +238,10 @@ impl Template<'_> {
                 vec![value]
             };
             self.urls.extend(candidates.into_iter().filter_map(super::local_url));
+            // A handler may serve it, as in `<img src="/api/avatar">`.
+            if value.starts_with("/api/") || value.starts_with('/') && !value.contains('.') {
+                self.literal(value, Usage::Other);
+            }
         } else if value.contains(['/', '.']) {
             let usage = match key.strip_prefix("hx-") {
                 Some(method) => Usage::Request(Method::named(method)),

@@ -1,6 +1,7 @@
 //! A changed package reaches its users.
 
 use super::App;
+use super::Edit::{Replace, Write};
 
 fn app(lockfile: &str) -> App {
     App::new(&format!(
@@ -17,7 +18,7 @@ fn app(lockfile: &str) -> App {
 fn check(name: &str, content: &str) {
     let app = app(&format!("{name} {content}"));
     for (version, expected) in [("5.0.0", "/chart"), ("6.0.0", ""), ("1.0.0", "/chart /text")] {
-        app.check(&[super::Edit::Write(name, &content.replace(version, "9.9.9"))], expected);
+        app.check(&[Write(name, &content.replace(version, "9.9.9"))], expected);
     }
 }
 
@@ -105,4 +106,37 @@ fn the_manifest() {
     app.edit("package.json", "^4", "^5", "");
     app.edit("package.json", "\"eslint\" }", "\"eslint .\" }", "");
     app.edit("package.json", "1.0.0", "1.0.1", "");
+}
+
+const COLOUR: &str = r#"yarn.lock "@co/chart@^2":
+  dependencies:
+    colour "^5"
+colour@^5:
+  version "5.0.0""#;
+
+#[test]
+fn a_patch_reaches_the_users_of_its_package() {
+    let app = app(COLOUR);
+    for name in ["@co+chart+2.0.0", "@co__chart@2.0.0", "colour+5.0.0", "@co+chart++colour+5.0.0", "colour"] {
+        app.check(&[Write(&format!("patches/{name}.patch"), "diff")], "/chart");
+    }
+}
+
+#[test]
+fn an_override_counts_for_what_the_lockfile_shows() {
+    let app = app(COLOUR);
+    let pinned =
+        Replace("package.json", r#""scripts""#, r#""resolutions": { "colour": "5.1.0" }, "scripts""#);
+    app.check(&[pinned, Replace("yarn.lock", "5.0.0", "5.1.0")], "/chart");
+    app.check(&[pinned], "/chart /text");
+}
+
+#[test]
+fn pnpm_catalogs() {
+    let app = app(
+        "pnpm-workspace.yaml { catalog: { '@co/chart': ^2 }, catalogs: { tools: { eslint: ^4 } }, hoist: true }",
+    );
+    app.edit("pnpm-workspace.yaml", "^2", "^3", "/chart");
+    app.edit("pnpm-workspace.yaml", "^4", "^5", "");
+    app.edit("pnpm-workspace.yaml", "true", "false", "/chart /text");
 }

@@ -236,3 +236,29 @@ fn a_page_is_not_a_test_because_of_its_name() {
     );
     check(&next, &[("apps/testing/package.json", "/e2e")]);
 }
+
+#[test]
+fn a_table_that_lists_a_new_file_changes_only_its_page() {
+    use super::Edit::{Move, Replace, Write};
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "@react-router/dev": "7.0.0" } }
+--- app/routes.ts export default [index('./home.tsx'), route('list', './list.tsx')];
+--- app/home.tsx export default () => 'Home';
+--- app/list.tsx export default () => 'List';"#,
+    );
+    let listed = Replace("app/routes.ts", "[index", "[route('new', './new.tsx'), index");
+    app.check(&[listed, Write("app/new.tsx", "export default () => 'New';")], "/new");
+    app.check(&[Replace("app/routes.ts", "./list", "./all"), Move("app/list.tsx", "app/all.tsx")], "/list");
+}
+
+#[test]
+fn a_matcher_with_a_plus_needs_a_segment() {
+    App::next(
+        "
+--- middleware.ts export const middleware = () => 1; export const config = { matcher: '/team/:path+' };
+--- pages/team/index.tsx export default () => 1;
+--- pages/team/list.tsx export default () => 1;",
+    )
+    .edit("middleware.ts", "1", "2", "/team/list");
+}

@@ -132,3 +132,68 @@ fn an_address_that_code_completes_is_a_caller_beside_a_plain_one() {
     )
     .edit("app/api/users/[id]/route.ts", "json(1)", "json(2)", "/client /joined /nested /plain /table");
 }
+
+#[test]
+fn through_rewrites() {
+    let app = App::next(
+        r#"
+--- next.config.js
+const moved = [{ source: '/old/count', destination: '/api/count', permanent: true }];
+module.exports = {
+  redirects: () => moved,
+  async rewrites() {
+    return { beforeFiles: [
+      { source: '/find/:word', destination: '/api/search/:word?exact=1' },
+      { source: '/backend/:path*', destination: '/api/:path*' },
+      { source: '/far/:path*', destination: 'https://example.com/api/:path*' },
+      { source: '/own/:path*', destination: `${process.env.ORIGIN}/api/:path*` },
+    ] };
+  },
+};
+--- pages/api/search/[term].ts export default () => 1;
+--- pages/api/count.ts export default () => 1;
+--- pages/find.tsx export default ({ q }) => fetch(`/find/${q}`);
+--- pages/count.tsx export default () => fetch('/backend/count');
+--- pages/direct.tsx export default () => fetch('/api/count');
+--- pages/far.tsx export default () => fetch('/far/count');
+--- pages/old.tsx export default () => fetch('/old/count');
+--- pages/own.tsx export default () => fetch('/own/search/tea');"#,
+    );
+    app.edit("pages/api/search/[term].ts", "1", "2", "/find /own");
+    app.edit("pages/api/count.ts", "1", "2", "/count /direct /old");
+}
+
+#[test]
+fn a_wrapper_or_a_library_completes_the_address() {
+    let app = App::next(
+        r#"
+--- app/api/bills/route.ts export const GET = () => 1;
+--- app/api/auth/[...all]/route.ts export const GET = () => 1;
+--- app/api/chat/route.ts export const POST = () => 1;
+--- rest.ts export const list = (name) => fetch(`/api/${name}`);
+--- store.ts export const api = createApi({ baseQuery: fetchBaseQuery({ baseUrl: '/api/' }) });
+--- bills.ts import { api } from './store'; export const bills = api.injectEndpoints({ all: { query: () => 'bills' } });
+--- app/list/page.tsx import { list } from '@/rest'; export default () => list('bills');
+--- app/other/page.tsx import { list } from '@/rest'; export default () => list('users');
+--- app/store/page.tsx import { bills } from '@/bills'; export default () => bills.useAll();
+--- app/word/page.tsx export default () => t('bills');
+--- app/login/page.tsx import { signIn } from 'next-auth/react'; export default () => signIn();
+--- app/chat/page.tsx import { useChat } from '@ai-sdk/react'; export default () => useChat();"#,
+    );
+    app.edit("app/api/bills/route.ts", "1", "2", "/list /store");
+    app.edit("app/api/auth/[...all]/route.ts", "1", "2", "/login");
+    app.edit("app/api/chat/route.ts", "1", "2", "/chat");
+}
+
+#[test]
+fn a_servers_middleware_reaches_the_routers_that_it_mounts() {
+    let app = App::new(
+        r#"
+--- api/package.json { "dependencies": { "express": "5.0.0" } }
+--- api/index.js const app = require('express')(); app.use(limit(1)); app.use('/api/users', require('./users'));
+--- api/users.js const router = Router(); router.get('/face', (req, res) => res.end()); module.exports = router;
+--- web/index.html <img src="/api/users/face">
+--- web/plain.html <p>Plain</p>"#,
+    );
+    app.edit("api/index.js", "limit(1)", "limit(2)", "/");
+}

@@ -433,3 +433,37 @@ export default () => <input className={one.a + two.a} pattern={"\\d+"} title={da
     app.edit("vite.config.ts", "globals: true", "globals: false", "");
     app.edit("vite.config.ts", "base: '/'", "base: '/shop'", "/a /b /c");
 }
+
+#[test]
+fn const_for_a_let_has_no_effect_unless_it_is_assigned() {
+    let to_const = |needs_qa, bodies: &[&str]| {
+        let sides =
+            |body| ["let", "const"].map(|kind| format!("export function a(x) {{ {kind} y = x; {body} }}"));
+        let cases: Vec<_> = bodies.iter().map(sides).collect();
+        check("a.ts", needs_qa, &cases.iter().map(|[a, b]| (a.as_str(), b.as_str())).collect::<Vec<_>>());
+    };
+    to_const(false, &["return y", "y.b = 1", "x = y"]);
+    to_const(
+        true,
+        &[
+            "y = 1",
+            "y += 1",
+            "y++",
+            "[y] = x",
+            "({ y } = x)",
+            "for (y of x) f()",
+            "return () => { y! = 1 }",
+            "eval(x)",
+        ],
+    );
+}
+
+#[test]
+fn the_layout_of_a_svelte_attributes_expression_has_no_effect() {
+    check("a.svelte", false, &[("<p id={a === 'b'} />", r#"<p id={a==="b"} />"#)]);
+    check(
+        "a.svelte",
+        true,
+        &[(r#"<p id="{a} {b}" />"#, r#"<p id="{a}{b}" />"#), ("<p id={'a b'} />", "<p id={'ab'} />")],
+    );
+}

@@ -211,3 +211,15 @@ export default router;
         assert_eq!(plan["questions"].as_array().unwrap().len(), 1, "{path}");
     }
 }
+
+#[test]
+fn an_alias_is_a_page_too() {
+    App::new(
+        r#"
+--- package.json { "dependencies": { "vue-router": "4.5.0" } }
+--- src/main.ts import { createRouter } from 'vue-router';
+createRouter({ routes: [{ path: '/people', alias: ['/users'], component: () => import('./List.vue') }] });
+--- src/List.vue <template>List</template>"#,
+    )
+    .edit("src/List.vue", "List", "All", "/people /users");
+}

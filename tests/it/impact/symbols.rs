@@ -133,3 +133,20 @@ fn code_that_only_a_script_outside_the_app_uses_is_a_question() {
     );
     assert_eq!(app.plan(&[Replace("lib/db.ts", "2", "3")])["files"][0]["effect"], "unknown");
 }
+
+#[test]
+fn a_destructured_namespace_and_a_worker_reach_only_their_users() {
+    let app = App::next(
+        "
+--- icons.ts export const star = 'star'; export const moon = 'moon';
+--- work.ts postMessage(1); export {};
+--- tools.ts import Work from './work?worker'; export { Work }; export const plain = 1;
+--- pages/moon.ts import * as icons from '@/icons'; const { moon } = icons; export default () => moon;
+--- pages/rest.ts import * as icons from '@/icons'; const { moon, ...rest } = icons; export default () => rest;
+--- pages/work.ts import { Work } from '@/tools'; export default () => new Work();
+--- pages/plain.ts import { plain } from '@/tools'; export default () => plain;",
+    );
+    app.edit("icons.ts", "'star'", "'sun'", "/rest");
+    app.edit("icons.ts", "'moon'", "'luna'", "/moon /rest");
+    app.edit("work.ts", "1", "2", "/work");
+}

@@ -1,7 +1,7 @@
 //! Uses that no plain import shows.
 
 use super::App;
-use super::Edit::Write;
+use super::Edit::{Delete, Write};
 
 #[test]
 fn nuxt_layers() {
@@ -221,4 +221,92 @@ Hot
 ::"#,
     )
     .edit("components/content/Alert.vue", "Careful", "Beware", "/a /b");
+}
+
+#[test]
+fn nuxt_component_folders_aliases_and_layouts_in_templates() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "nuxt": "4.0.0" } }
+--- nuxt.config.ts export default defineNuxtConfig({ components: [{ path: '~/widgets', prefix: 'W' }, '~/parts'] });
+--- widgets/Clock.vue <template>Noon</template>
+--- parts/form/Field.vue <template>Name</template>
+--- layouts/default.vue <template>Usual<slot /></template>
+--- layouts/wide.vue <template>Wide<slot /></template>
+--- server/api/cart.get.ts export default () => 1;
+--- server/api/cart.delete.ts export default () => 1;
+--- pages/index.vue <script setup>await useFetch('/api/cart')</script><template><WClock /></template>
+--- pages/form.vue
+<script setup>definePageMeta({ layout: false, alias: '/join' }); $fetch('/api/cart', { method: 'DELETE' })</script>
+<template><NuxtLayout name="wide"><FormField /></NuxtLayout></template>"#,
+    );
+    app.edit("widgets/Clock.vue", "Noon", "Night", "/");
+    app.edit("parts/form/Field.vue", "Name", "Age", "/form /join");
+    app.edit("layouts/default.vue", "Usual", "Plain", "/");
+    app.edit("server/api/cart.delete.ts", "1", "2", "/form /join");
+}
+
+#[test]
+fn angular_lists_inline_assets_and_swapped_files() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "@angular/core": "19.0.0" } }
+--- angular.json { "projects": { "a": { "architect": { "build": { "configurations": { "production": {
+  "fileReplacements": [{ "replace": "src/env.ts", "with": "src/env.prod.ts" }] } } } } } } }
+--- src/env.ts export const env = 'dev';
+--- src/env.prod.ts export const env = 'prod';
+--- src/assets/key.svg <svg id="key" />
+--- src/main.ts import { One, Two } from './pages'; import { Shared } from './shared';
+bootstrapApplication(App, { providers: [Shared, provideRouter([{ path: 'one', component: One }, { path: 'two', component: Two }])] });
+--- src/pages.ts import { env } from './env';
+@Component({ template: '<img src="assets/key.svg">' }) export class One { name = env }
+@Component({ template: '<app-badge />' }) export class Two {}
+--- src/badge.ts @Component({ selector: 'app-badge', template: 'New' }) export class Badge {}
+--- src/shared.ts import { Badge } from './badge'; const ALL = [Badge];
+@NgModule({ declarations: ALL, exports: ALL }) export class Shared {}"#,
+    );
+    app.edit("src/env.prod.ts", "'prod'", "'live'", "/one");
+    app.edit("src/assets/key.svg", "key", "lock", "/one");
+    app.edit("src/shared.ts", "[Badge]", "[]", "/two");
+}
+
+#[test]
+fn markdown_takes_components_from_a_script_or_from_next() {
+    App::new(
+        r#"
+--- package.json { "dependencies": { "@sveltejs/kit": "2.0.0" } }
+--- src/lib/Chart.svelte <p>Chart</p>
+--- src/routes/+page.svelte <p>Home</p>
+--- src/routes/post/+page.svx <script>import Chart from '$lib/Chart.svelte';</script><Chart />"#,
+    )
+    .edit("src/lib/Chart.svelte", "Chart", "Graph", "/post");
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "next": "15.0.0", "@next/mdx": "15.0.0" } }
+--- mdx-components.tsx export const useMDXComponents = () => ({ h1: 'h2' });
+--- app/page.tsx export default () => <p />;
+--- app/guide/page.mdx # Guide"#,
+    );
+    app.edit("mdx-components.tsx", "h2", "h3", "/guide");
+    app.check(&[Delete("mdx-components.tsx")], "/guide");
+}
+
+#[test]
+fn a_loaders_file_reaches_only_its_own_collection() {
+    App::new(
+        r#"
+--- package.json { "dependencies": { "astro": "5.0.0" } }
+--- src/content.config.ts export const collections = {
+  people: defineCollection({ loader: file('src/data/people.yaml') }),
+  posts: defineCollection({ loader: glob({ pattern: '*.md', base: './src/data/posts' }) }) };
+--- src/data/people.yaml - id: ada
+--- src/data/posts/a.md First
+--- src/pages/team.astro ---
+import { getCollection } from 'astro:content'; await getCollection('people');
+---
+--- src/pages/blog.astro ---
+import { getCollection } from 'astro:content'; await getCollection('posts');
+---"#,
+    )
+    .edit("src/data/people.yaml", "ada", "bob", "/team");
 }

@@ -209,7 +209,7 @@ pub(super) fn taken_from(call: Node<'_>) -> Option<Vec<&str>> {
     .filter(|names| !names.is_empty())
 }
 
-fn taken_by(user: Node<'_>) -> Option<Vec<&str>> {
+pub(super) fn taken_by(user: Node<'_>) -> Option<Vec<&str>> {
     match user.kind() {
         "member_expression" => Some(vec![user.last_name()]),
         "variable_declarator" => keys(user.field("name")?),

@@ -271,7 +271,15 @@ impl<'t> Module<'t> {
     fn import(&mut self, node: Node<'t>) {
         self.is_esm = true;
         let Some((specifier, names)) = imported(node) else { return };
-        let load = if node.has("from") || !names.is_empty() { Load::Elided } else { Load::Bare };
+        // These give a file's address, its text or a worker to start, and run nothing.
+        let query = specifier.split_once('?').map_or("", |(_, query)| query);
+        let is_handle =
+            query.split('&').any(|word| matches!(word, "url" | "raw" | "worker" | "sharedworker"));
+        let load = match (node.has("from") || !names.is_empty(), is_handle) {
+            (true, true) => Load::Lazy,
+            (true, false) => Load::Elided,
+            (false, _) => Load::Bare,
+        };
         let import = self.add_import(specifier, load);
         self.bindings
             .targets

@@ -57,6 +57,33 @@ pub(super) fn opened_by<'t>(node: Node<'t>, names: &mut Vec<&'t str>) {
     }
 }
 
+/// Whether a `let` gives each of its names a value, and nothing in its block can give them another.
+pub(super) fn could_be_const(declaration: Node<'_>) -> bool {
+    // Bounds the work in a generated function with thousands of them.
+    const LONGEST_BLOCK: usize = 20_000;
+    let block = declaration.parent();
+    if declaration.kind() != "lexical_declaration"
+        || block.kind() != "statement_block"
+        || block.text().len() > LONGEST_BLOCK
+        || declaration.children().any(|declarator| declarator.field("value").is_none())
+    {
+        return false;
+    }
+    let mut names = vec!["eval"];
+    bound(declaration, &mut names);
+    let written = block.descendants().filter_map(|node| match node.kind() {
+        "assignment_expression" | "augmented_assignment_expression" | "for_in_statement" => {
+            node.field("left")
+        }
+        "update_expression" => node.first(),
+        "call_expression" => node.callee().filter(|callee| callee.text() == "eval"),
+        _ => None,
+    });
+    let variables = written
+        .filter(|target| !matches!(target.bare().kind(), "member_expression" | "subscript_expression"));
+    !variables.flat_map(Node::descendants).any(|node| names.contains(&node.text()))
+}
+
 fn of_statement<'t>(statement: Node<'t>, names: &mut Vec<&'t str>) {
     if statement.kind() == "lexical_declaration" {
         bound(statement, names);

@@ -106,12 +106,13 @@ fn is_choice(binary: Node<'_>) -> bool {
     binary.has("&&") || binary.has("||") || binary.has("??")
 }
 
-/// Whether a plain word here may name a folder, a collection or a message.
+/// Whether a plain word here may name a folder, a collection, a message or a resource.
 pub(super) fn is_name(node: Node<'_>) -> bool {
     let parent = outermost(node).parent();
     let names_a_folder =
         |key: &str| ["dir", "Dir", "DIR", "folder", "Folder", "cwd"].iter().any(|word| key.contains(word));
     parent.kind() == "arguments"
+        || parent.kind() == "pair" && names_an_address(parent.key())
         || matches!(parent.kind(), "pair" | "variable_declarator") && names_a_folder(parent.key())
 }
 
@@ -188,7 +189,9 @@ fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
 fn method_after(call: Node<'_>, name: &str) -> Option<Method> {
     match call.arguments().nth(1) {
         Some(options) => method_option(options),
-        None => matches!(name, "fetch" | "load").then_some(Method::Get),
+        // Nuxt's `useFetch` is awaited. Hooks of the same name hand back a `post` to call.
+        None if name == "useFetch" => (call.parent().kind() == "await_expression").then_some(Method::Get),
+        None => matches!(name, "fetch" | "$fetch" | "load").then_some(Method::Get),
     }
 }
 

@@ -180,8 +180,12 @@ impl<'a, 't> Reader<'a, 't> {
                 if node.role() != "name" && self.bindings.constants.contains_key(node.text()) {
                     self.literal(node);
                 }
-                self.name(node.text(), None);
+                match self.picked_from(node) {
+                    Some(keys) => keys.into_iter().for_each(|key| self.name(node.text(), Some(key))),
+                    None => self.name(node.text(), None),
+                }
             }
+            "let" if self.functions_deep > 0 && scope::could_be_const(node.parent()) => self.token("const"),
             ";" | "," | "(" | ")" | "empty_statement" => {}
             kind if !node.is_named() => self.token(kind),
             "property_identifier" => self.string(node.text()),
@@ -225,6 +229,14 @@ impl<'a, 't> Reader<'a, 't> {
             }
             _ => self.nested(node),
         }
+    }
+
+    /// The names in `const { a, b } = namespace`.
+    fn picked_from(&self, name: Node<'t>) -> Option<Vec<&'t str>> {
+        let declarator = Some(name.parent())
+            .filter(|parent| parent.kind() == "variable_declarator" && name.role() == "value")?;
+        matches!(self.bindings.targets.get(name.text())?, Target::Import { name: None, .. }).then_some(())?;
+        idioms::taken_by(declarator).filter(|keys| !keys.is_empty())
     }
 
     pub(super) fn nested(&mut self, node: Node<'t>) {

@@ -3,7 +3,7 @@
 use super::strings;
 use super::tokens::Reader;
 use super::tree::Node;
-use crate::impact::source::summary::Target;
+use crate::impact::source::summary::{Literal, Target, Usage};
 use crate::impact::source::{beside, template};
 
 impl<'t> Reader<'_, 't> {
@@ -87,7 +87,9 @@ impl<'t> Reader<'_, 't> {
                 });
                 let found = template::read(&markup);
                 found.names.into_iter().for_each(|name| self.refer(Target::Global(name)));
-                self.draft.symbol.literals.extend(found.literals);
+                // The scan does not look into a template, so its files are found by name.
+                let files = found.urls.into_iter().map(|text| Literal { text, usage: Usage::Other });
+                self.draft.symbol.literals.extend(found.literals.into_iter().chain(files));
                 self.draft.symbol.texts.extend(found.texts);
             }
             ("Component", "templateUrl" | "styleUrl" | "styleUrls") => {
