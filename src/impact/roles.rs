@@ -197,6 +197,10 @@ pub(super) fn is_translation(path: &str) -> bool {
         && paths::dir(path).split('/').any(|folder| FOLDERS.contains(&folder))
 }
 
+pub(super) fn defines_collections(path: &str) -> bool {
+    ["content.config", "content/config"].iter().any(|end| paths::without_extension(path).ends_with(end))
+}
+
 pub(super) fn is_schema(path: &str) -> bool {
     let in_migrations = paths::dir(path).split('/').any(|folder| matches!(folder, "migrations" | "drizzle"));
     matches!(paths::extension(path), "prisma" | "sql")

@@ -6,6 +6,7 @@ mod hosting;
 mod html;
 mod next;
 mod nuxt;
+mod nuxt_wrappers;
 mod pattern;
 mod react_router;
 mod remix;

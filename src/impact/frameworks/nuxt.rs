@@ -2,14 +2,13 @@
 
 use indexmap::IndexSet;
 
-use super::site::{Feed, Root, Site};
+use super::nuxt_wrappers::add_named;
+use super::site::{Feed, Site};
 use super::{Framework, pattern};
 use crate::impact::evaluate::{At, is_call_to};
 use crate::impact::files::FileId;
 use crate::impact::paths;
-use crate::impact::project::Project;
 use crate::impact::source::summary::Method;
-use crate::impact::source::{Value, same_tag};
 
 pub(super) const NUXT: Framework = Framework {
     name: "Nuxt",
@@ -166,57 +165,11 @@ pub(super) fn add_pages(site: &mut Site<'_>, dir: &str) {
     }
 }
 
-fn meta<'p>(site: &Site<'p>, page: FileId, key: &str) -> Option<At<'p>> {
+pub(super) fn meta<'p>(site: &Site<'p>, page: FileId, key: &str) -> Option<At<'p>> {
     let scan = site.project.scan(page);
     (scan.may_mention("definePageMeta") && scan.may_mention(key)).then_some(())?;
     let calls = At::search(site.project, page, |value| is_call_to(value, &["definePageMeta"]));
     calls.into_iter().find_map(|call| call.call()?.1.first()?.field(key))
-}
-
-/// Gives each layout or middleware to the pages that name it. If none does, code may pick it for any.
-fn add_named(site: &mut Site<'_>, dir: &str, key: &str) {
-    let choices: Vec<Vec<At<'_>>> = site
-        .pages
-        .values()
-        .map(|page| {
-            page.own
-                .iter()
-                .chain(&page.around)
-                .filter_map(|root| meta(site, root.file(), key))
-                .flat_map(At::items)
-                .collect()
-        })
-        .collect();
-    for (file, path) in site.under(dir) {
-        let name = paths::without_extension(path).trim_end_matches("/index").replace('/', "-");
-        let is_it = |choice: &At<'_>| choice.text().is_some_and(|text| same_tag(&text, &name));
-        let is_computed = |choice: &At<'_>| {
-            key == "layout" && choice.text().is_none() && !matches!(choice.value, Value::Bool(_))
-        };
-        let is_default = key == "layout" && name == "default";
-        let is_chosen = is_default || choices.iter().flatten().any(is_it);
-        for (page, choices) in site.pages.values_mut().zip(&choices) {
-            let in_template = || key == "layout" && may_show_layout(site.project, page.file, &name);
-            if !is_chosen
-                || is_default && choices.is_empty()
-                || choices.iter().any(|choice| is_it(choice) || is_computed(choice))
-                || in_template()
-            {
-                page.around.push(Root::File(file));
-            }
-        }
-    }
-}
-
-/// Whether a page's template has a `<NuxtLayout>` that does not plainly name another layout.
-fn may_show_layout(project: &Project<'_>, page: FileId, layout: &str) -> bool {
-    let may_show = |tag: &str| {
-        let name = tag.trim_start().strip_prefix("name=\"").and_then(|rest| rest.split('"').next());
-        name.is_none_or(|name| same_tag(name, layout))
-    };
-    ["<NuxtLayout", "<nuxt-layout"].iter().any(|start| {
-        project.scan(page).may_mention(start) && project.text(page).split(start).skip(1).any(may_show)
-    })
 }
 
 fn add_components(site: &mut Site<'_>, src: &str) {
@@ -232,7 +185,8 @@ fn add_components(site: &mut Site<'_>, src: &str) {
             continue;
         }
         let route = paths::join(paths::dir(&path), paths::stem(&path));
-        let segments: Vec<&str> = route.trim_end_matches("/index").split('/').collect();
+        let segments: Vec<&str> =
+            route.trim_end_matches("/index").split('/').filter(|name| !pattern::is_group(name)).collect();
         // Nuxt drops a folder's name where the file repeats it, and options can drop any. So each
         // way of keeping the first folders counts, and with options, each way of keeping the last.
         let (name, folders) = segments.split_last().unwrap_or((&"", &[]));

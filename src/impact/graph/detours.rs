@@ -4,7 +4,7 @@ use super::network::{is_base, segments};
 use super::{Address, Graph, Node};
 use crate::impact::files::FileId;
 use crate::impact::project::Definition;
-use crate::impact::source::summary::{Literal, Symbol, Usage};
+use crate::impact::source::summary::{ANY_ADDRESS, Literal, Symbol, Usage};
 
 /// The addresses that client libraries call unless they are told otherwise.
 const DEFAULT_ADDRESSES: &[(&str, &[&str])] = &[
@@ -65,7 +65,7 @@ impl Graph<'_> {
             let path = literal.text.split('?').next().unwrap_or("");
             let mut fixed =
                 segments(path).into_iter().filter(|segment| !segment.contains(['*', ':'])).peekable();
-            path.contains('/') && fixed.peek().is_some() && fixed.all(is_base)
+            path == ANY_ADDRESS || path.contains('/') && fixed.peek().is_some() && fixed.all(is_base)
         };
         symbol.literals.iter().any(is_open)
             || hops > 0

@@ -7,7 +7,7 @@ use crate::impact::files::FileId;
 use crate::impact::frameworks::{Feed, Site};
 use crate::impact::source::summary::{ANY, Load, Symbol, Target};
 use crate::impact::source::{Scan, same_tag};
-use crate::impact::{paths, resolve};
+use crate::impact::{paths, resolve, roles};
 
 pub(super) fn is_database_client(specifier: &str) -> bool {
     const CLIENTS: &[&str] = &[
@@ -75,7 +75,7 @@ impl Graph<'_> {
             let is_its_own = || site.sources().any(|files| files.contains(&file));
             if site.auto_imports && language.is_script() && !self.is_root(file) && is_its_own() {
                 let name = if export == "default" {
-                    camel_case(paths::stem(path.trim_end_matches("/index.ts")))
+                    camel_case(paths::stem(paths::without_extension(path).trim_end_matches("/index")))
                 } else {
                     export.to_owned()
                 };
@@ -214,6 +214,11 @@ impl Graph<'_> {
             _ => false,
         };
         let names_its_own = |reader: &Node| own.iter().any(|own| names(reader, own));
+        // The configuration imports the same module to define collections, and reads one only by `reference`.
+        let defines = |reader: &Node| {
+            reader.file().is_some_and(|file| roles::defines_collections(self.project.path(file)))
+        };
+        readers.retain(|reader| !defines(reader) || names_its_own(reader));
         if self.is_root(file) || readers.iter().any(names_its_own) {
             readers
                 .retain(|reader| names_its_own(reader) || !collections().any(|other| names(reader, other)));

@@ -7,6 +7,8 @@ mod naming;
 mod network;
 mod walk;
 
+use std::sync::OnceLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::index::Index;
@@ -75,6 +77,8 @@ pub(super) struct Graph<'p> {
     endpoints: FxHashMap<FileId, Vec<(usize, usize)>>,
     root_files: FxHashSet<FileId>,
     entries: FxHashSet<Root>,
+    /// Each data file with the paths in it, read only when a change reaches an image.
+    media_in_data: OnceLock<Vec<(FileId, String)>>,
 }
 
 /// Tells whether a node that a rebound export leads to is really different from the base's.
@@ -109,7 +113,16 @@ impl<'p> Graph<'p> {
         }
         let root_files = roots.keys().map(|root| root.file()).chain(endpoints.keys().copied()).collect();
         let entries = sites.iter().flat_map(|site| site.entries.iter().copied()).collect();
-        Self { project, sites, index: Index::new(project), roots, endpoints, root_files, entries }
+        Self {
+            project,
+            sites,
+            index: Index::new(project),
+            roots,
+            endpoints,
+            root_files,
+            entries,
+            media_in_data: OnceLock::new(),
+        }
     }
 
     /// Whether a framework loads the file itself.

@@ -3,8 +3,8 @@
 use super::{Graph, Node};
 use crate::impact::files::FileId;
 use crate::impact::source::summary::{Literal, Symbol, Usage};
-use crate::impact::source::{Language, Scan};
-use crate::impact::{frameworks, paths, roles};
+use crate::impact::source::{Language, Scan, is_media, media_in};
+use crate::impact::{change, frameworks, paths, roles};
 
 impl Graph<'_> {
     pub(crate) fn users_by_name(&self, file: FileId) -> Vec<Node> {
@@ -15,6 +15,9 @@ impl Graph<'_> {
                 return self.naming(file, |literal| matches!(literal.usage, Usage::Request(Some(_))));
             }
             _ if self.is_root(file) => return Vec::new(),
+            _ if is_media(project.path(file)) => {
+                return [self.naming(file, |_| true), self.data_naming(file)].concat();
+            }
             _ if language == Language::Html || !language.is_script() && !language.is_markup() => {
                 return self.naming(file, |_| true);
             }
@@ -38,6 +41,35 @@ impl Graph<'_> {
             .iter()
             .flat_map(|user| self.symbols_where(user.file..user.file + 1, |_| true, names_it));
         users.chain(self.naming(file, |_| true)).collect()
+    }
+
+    /// The JSON and YAML files that hold an image's path. No scan reads them.
+    fn data_naming(&self, file: FileId) -> Vec<Node> {
+        let project = self.project;
+        let is_data = |&data: &FileId| {
+            let path = project.path(data);
+            matches!(paths::extension(path), "json" | "webmanifest" | "yaml" | "yml")
+                && !change::is_manifest(path)
+                && roles::excuse(path).is_none()
+        };
+        let named = self.media_in_data.get_or_init(|| {
+            let tails = |data| {
+                media_in(&project.text(data))
+                    .map(|path| (data, format!("*/{}", tail(&path.text))))
+                    .collect::<Vec<_>>()
+            };
+            project
+                .all()
+                .filter(is_data)
+                .flat_map(tails)
+                .filter(|(_, tail)| !tail[1..].contains('*'))
+                .collect()
+        });
+        let (path, owner) =
+            (format!("/{}", project.path(file)), frameworks::owner(self.sites, project.path(file)));
+        let is_near = |data| owner.is_none_or(|site| self.sites[site].holds(project.path(data)));
+        let naming = named.iter().filter(|(data, tail)| paths::fits(tail, &path) && is_near(*data));
+        naming.map(|&(data, _)| Node::Symbol(data, 0)).collect()
     }
 
     /// The symbols that hold the file's path in a string or, failing that, its folder's.
@@ -67,16 +99,16 @@ impl Graph<'_> {
             .flat_map(|site| &site.feeds)
             .any(|feed| feed.collection.is_some() && feed.files.contains(&file));
         // A collection's loader names its files for that collection's readers, not for all.
-        let is_its_loader = |user| {
-            let stem = paths::without_extension(project.path(user));
-            is_fed && (stem.ends_with("content.config") || stem.ends_with("content/config"))
-        };
+        let is_its_loader = |user| is_fed && roles::defines_collections(project.path(user));
         let holds = |user: FileId, symbol: &Symbol, test: &dyn Fn(&str) -> bool| {
             user != file
                 && !is_its_loader(user)
                 && symbol.literals.iter().any(|literal| counts(literal) && test(&literal.text))
         };
+        // Sass leaves out a partial's `_` and its extension.
+        let is_partial = stem.starts_with('_') && project.language(file).is_style();
         let has_name = Scan::seeking(paths::name(&path));
+        let has_name = |scan: &Scan| has_name(scan) || is_partial && scan.may_mention(&stem[1..]);
         let may_name = |scan: &Scan| has_name(scan) || (is_served || !is_script) && in_folder(scan);
         let users =
             self.symbols_where(within.clone(), may_name, |user, symbol| holds(user, symbol, &names_it));
@@ -125,5 +157,8 @@ fn tail(text: &str) -> &str {
     {
         path = rest;
     }
-    path
+    // A computed base may bring its own slash, as in `${BASE_URL}logo.png`.
+    path.strip_prefix('*')
+        .filter(|rest| rest.starts_with(char::is_alphabetic) && is_media(rest) && !rest.contains(['*', '/']))
+        .unwrap_or(path)
 }

@@ -3,6 +3,7 @@
 mod component;
 mod document;
 mod markup;
+mod media;
 mod scan;
 mod script;
 mod style;
@@ -11,6 +12,7 @@ mod template;
 
 use std::borrow::Cow;
 
+pub(super) use self::media::{is_media, media_in};
 pub(super) use self::scan::Scan;
 use self::script::Dialect;
 pub(super) use self::script::{Declaration, Depth, Outline, Source, Types, Value};

@@ -10,6 +10,9 @@ pub(crate) const WHOLE_FILE: &str = "(whole file)";
 /// An export that answers to every name.
 pub(crate) const ANY: &str = "*";
 
+/// The literal of a wrapper that fetches `${base}/${path}`.
+pub(crate) const ANY_ADDRESS: &str = "*/*";
+
 pub(crate) type Hash = [u8; 16];
 
 pub(crate) fn hash(bytes: &[u8]) -> Hash {

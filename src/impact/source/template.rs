@@ -200,6 +200,9 @@ impl Template<'_> {
                     .is_some_and(|code| !code.contains(['{', '}']));
             let compact = (is_binding || is_expression).then(|| compact(value)).flatten();
             self.tokens.extend(["\0", key, "\0", compact.as_deref().unwrap_or(value)]);
+            if !matches!(key, "src" | "srcset" | "href" | "style") {
+                self.literals.extend(super::media_in(value));
+            }
             let name = key.trim_matches(['[', ']', '(', ')', '*']);
             self.names.extend(name.split(['.', ':', '|']).map(str::to_owned));
             let is_code = key.starts_with([':', '@', '#', '[', '(', '*'])

@@ -106,3 +106,21 @@ fn a_stylesheet_that_most_pages_link_is_shared() {
     );
     assert_eq!(column(&app.edit("site.css", "1", "2", "/ /about.HTML")["workflows"], "priority"), "P2 P2");
 }
+
+#[test]
+fn an_image_that_a_longer_string_or_a_data_file_names() {
+    let app = App::next(
+        r#"
+--- public/img/hero.png 1
+--- public/logo.png 1
+--- team.json [{ "face": "/img/hero.png" }]
+--- pages/base.tsx export default () => <img src={`${BASE}logo.png`} />;
+--- pages/class.tsx export default () => <p className="p-2 bg-[url('/img/hero.png')]" />;
+--- pages/data.tsx import team from '@/team.json'; export default () => team;
+--- pages/far.tsx export default () => <p style={{ background: 'url(https://example.com/img/hero.png)' }} />;
+--- pages/set.tsx export default () => <img srcSet="/img/small.png 1x, /img/hero.png 2x" />;
+--- pages/styled.tsx export default styled.p`color: ${ink}; background: url(/img/${name}.png);`;"#,
+    );
+    app.edit("public/img/hero.png", "1", "2", "/class /data /set /styled");
+    app.edit("public/logo.png", "1", "2", "/base");
+}

@@ -176,11 +176,13 @@ fn a_wrapper_or_a_library_completes_the_address() {
 --- app/list/page.tsx import { list } from '@/rest'; export default () => list('bills');
 --- app/other/page.tsx import { list } from '@/rest'; export default () => list('users');
 --- app/store/page.tsx import { bills } from '@/bills'; export default () => bills.useAll();
+--- env.tsx export const Table = ({ resource }) => fetch(`${process.env.API}/${resource}`);
+--- app/table/page.tsx import { Table } from '@/env'; export default () => <Table resource="bills" />;
 --- app/word/page.tsx export default () => t('bills');
 --- app/login/page.tsx import { signIn } from 'next-auth/react'; export default () => signIn();
 --- app/chat/page.tsx import { useChat } from '@ai-sdk/react'; export default () => useChat();"#,
     );
-    app.edit("app/api/bills/route.ts", "1", "2", "/list /store");
+    app.edit("app/api/bills/route.ts", "1", "2", "/list /store /table");
     app.edit("app/api/auth/[...all]/route.ts", "1", "2", "/login");
     app.edit("app/api/chat/route.ts", "1", "2", "/chat");
 }

@@ -260,13 +260,15 @@ fn angular_lists_inline_assets_and_swapped_files() {
 bootstrapApplication(App, { providers: [Shared, provideRouter([{ path: 'one', component: One }, { path: 'two', component: Two }])] });
 --- src/pages.ts import { env } from './env';
 @Component({ template: '<img src="assets/key.svg">' }) export class One { name = env }
-@Component({ template: '<app-badge />' }) export class Two {}
+@Component({ template: '<app-badge />', styles: `@use 'colours';` }) export class Two {}
+--- src/theme/_colours.scss $ink: red;
 --- src/badge.ts @Component({ selector: 'app-badge', template: 'New' }) export class Badge {}
 --- src/shared.ts import { Badge } from './badge'; const ALL = [Badge];
 @NgModule({ declarations: ALL, exports: ALL }) export class Shared {}"#,
     );
     app.edit("src/env.prod.ts", "'prod'", "'live'", "/one");
     app.edit("src/assets/key.svg", "key", "lock", "/one");
+    app.edit("src/theme/_colours.scss", "red", "blue", "/two");
     app.edit("src/shared.ts", "[Badge]", "[]", "/two");
 }
 
@@ -296,7 +298,8 @@ fn a_loaders_file_reaches_only_its_own_collection() {
     App::new(
         r#"
 --- package.json { "dependencies": { "astro": "5.0.0" } }
---- src/content.config.ts export const collections = {
+--- src/content.config.ts import { defineCollection } from 'astro:content';
+export const collections = {
   people: defineCollection({ loader: file('src/data/people.yaml') }),
   posts: defineCollection({ loader: glob({ pattern: '*.md', base: './src/data/posts' }) }) };
 --- src/data/people.yaml - id: ada
@@ -309,4 +312,25 @@ import { getCollection } from 'astro:content'; await getCollection('posts');
 ---"#,
     )
     .edit("src/data/people.yaml", "ada", "bob", "/team");
+}
+
+#[test]
+fn a_nuxt_layout_that_code_picks() {
+    let app = App::new(
+        r#"
+--- package.json { "dependencies": { "nuxt": "4.0.0" } }
+--- layouts/default.vue <template><NuxtLayout name="frame"><slot /></NuxtLayout></template>
+--- layouts/frame.vue <template>Frame<slot /></template>
+--- layouts/wide.vue <template>Wide<slot /></template>
+--- components/(ui)/Chip.vue <template>Chip</template>
+--- utils/tax/index.js export default () => 1;
+--- pages/index.vue <template><Chip />{{ tax() }}</template>
+--- pages/frame.vue <script setup>definePageMeta({ layout: 'frame' })</script>
+--- pages/meta.vue <script setup>definePageMeta({ layout: 'wide' })</script>
+--- pages/set.vue <script setup>setPageLayout('wide')</script>"#,
+    );
+    app.edit("layouts/wide.vue", "Wide", "Broad", "/meta /set");
+    app.edit("layouts/frame.vue", "Frame", "Edge", "/ /frame /meta /set");
+    app.edit("components/(ui)/Chip.vue", "Chip", "Tag", "/");
+    app.edit("utils/tax/index.js", "1", "2", "/");
 }

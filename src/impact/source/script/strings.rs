@@ -80,12 +80,16 @@ fn own_field(member: Node<'_>) -> Option<Node<'_>> {
     field.field("value").map(Node::bare).filter(|value| value.text().len() < 200)
 }
 
-/// The files that a piece of Sass in a string loads, as a bundler's `additionalData` does.
+/// The files that a piece of Sass in a string loads, as a bundler's `additionalData` or Angular's `styles` do.
 pub(super) fn stylesheets(text: &str) -> impl Iterator<Item = Literal> {
     let urls = if text.trim_start().starts_with('@') { style::read(text, true).urls } else { Vec::new() };
-    urls.into_iter().map(|url| {
+    urls.into_iter().flat_map(|url| {
         let name = paths::stem(&url).trim_start_matches('_');
-        Literal { text: format!("{}/*{name}*.*", paths::dir(&url)), usage: Usage::Other }
+        let texts = match paths::dir(&url) {
+            dir if dir.contains(char::is_alphanumeric) => vec![format!("{dir}/*{name}*.*")],
+            _ => vec![format!("{name}.scss"), format!("_{name}.scss")],
+        };
+        texts.into_iter().map(|text| Literal { text, usage: Usage::Other })
     })
 }
 
@@ -112,7 +116,7 @@ pub(super) fn is_name(node: Node<'_>) -> bool {
     let names_a_folder =
         |key: &str| ["dir", "Dir", "DIR", "folder", "Folder", "cwd"].iter().any(|word| key.contains(word));
     parent.kind() == "arguments"
-        || parent.kind() == "pair" && names_an_address(parent.key())
+        || matches!(parent.kind(), "pair" | "jsx_attribute") && names_an_address(parent.key())
         || matches!(parent.kind(), "pair" | "variable_declarator") && names_a_folder(parent.key())
 }
 
@@ -135,10 +139,19 @@ pub(super) fn usage(node: Node<'_>) -> Usage {
     }
 }
 
+pub(super) fn is_fetched(node: Node<'_>) -> bool {
+    let callee = outermost(node).parent().parent().callee();
+    callee.is_some_and(|callee| callee.last_name().ends_with("fetch"))
+        || matches!(usage(node), Usage::Request(Some(_)))
+}
+
 fn names_an_address(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     let of_a_page = ["redirect", "return", "callback", "back"].iter().any(|start| name.starts_with(start));
-    !of_a_page && ["url", "uri", "endpoint", "action", "query", "api"].iter().any(|end| name.ends_with(end))
+    !of_a_page
+        && ["url", "uri", "endpoint", "action", "query", "api", "resource"]
+            .iter()
+            .any(|end| name.ends_with(end))
 }
 
 fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {

@@ -3,7 +3,8 @@
 use super::strings;
 use super::tokens::Reader;
 use super::tree::Node;
-use crate::impact::source::summary::Literal;
+use crate::impact::source::media_in;
+use crate::impact::source::summary::{ANY_ADDRESS, Literal};
 
 impl<'t> Reader<'_, 't> {
     pub(super) fn string(&mut self, value: &str) {
@@ -29,7 +30,9 @@ impl<'t> Reader<'_, 't> {
         }
         let text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
         let may_name = text.contains(['/', '.']) || strings::is_name(node);
-        if may_name && !text.contains(char::is_whitespace) && text.contains(char::is_alphanumeric) {
+        let says_something =
+            text.contains(char::is_alphanumeric) || text == ANY_ADDRESS && strings::is_fetched(node);
+        if may_name && !text.contains(char::is_whitespace) && says_something {
             self.draft.symbol.literals.push(Literal { text, usage: strings::usage(node) });
         }
     }
@@ -42,12 +45,17 @@ impl<'t> Reader<'_, 't> {
         match strings::value(node).filter(|_| !is_tagged) {
             Some(value) => {
                 self.string(&value);
-                self.draft.symbol.literals.extend(strings::stylesheets(&value));
+                self.draft.symbol.literals.extend(strings::stylesheets(&value).chain(media_in(&value)));
                 if strings::is_label(node) {
                     self.draft.symbol.texts.push(value);
                 }
             }
-            None => self.nested(node),
+            None => {
+                if node.kind() == "template_string" && node.text().contains('/') {
+                    self.draft.symbol.literals.extend(media_in(&strings::pattern(node, &|_| None)));
+                }
+                self.nested(node);
+            }
         }
     }
 }
