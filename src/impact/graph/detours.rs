@@ -4,6 +4,7 @@ use super::network::{is_base, segments};
 use super::{Address, Graph, Node};
 use crate::impact::files::FileId;
 use crate::impact::project::Definition;
+use crate::impact::source::Scan;
 use crate::impact::source::summary::{ANY_ADDRESS, Literal, Symbol, Usage};
 
 /// The addresses that client libraries call unless they are told otherwise.
@@ -33,7 +34,11 @@ impl Graph<'_> {
         }
         for site in self.sites {
             let rules = site.rewrites().iter().filter(|rule| rule.may_leave || site.name() == address.app);
-            for pattern in rules.filter_map(|rule| rule.source_of(&address.pattern)) {
+            let sources = rules.filter_map(|rule| rule.source_of(&address.pattern));
+            // A source with no fixed segment would have every file parsed, and fits no call.
+            for pattern in
+                sources.filter(|source| segments(source).iter().any(|word| !word.contains([':', '*'])))
+            {
                 callers.extend(self.exact_callers(site, &Address { pattern, ..address.clone() }));
             }
         }
@@ -52,11 +57,9 @@ impl Graph<'_> {
             let is_sent = matches!(literal.usage, Usage::Request(called) if called.zip(address.method).is_none_or(|(a, b)| a == b));
             is_sent && literal.text.split('?').next() == Some(word)
         };
-        self.symbols_where(
-            self.project.all(),
-            |scan| scan.may_mention(word),
-            |file, symbol| symbol.literals.iter().any(is_it) && self.has_a_base(file, symbol, 2),
-        )
+        self.symbols_where(self.project.all(), Scan::seeking(word), |file, symbol| {
+            symbol.literals.iter().any(is_it) && self.has_a_base(file, symbol, 2)
+        })
     }
 
     /// Whether a symbol, or one at most `hops` uses away, holds an address such as `/api/${name}`.

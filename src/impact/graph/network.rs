@@ -20,8 +20,9 @@ impl Graph<'_> {
             .flat_map(|site| &site.endpoints)
             .map(|endpoint| segments(&endpoint.pattern))
             .collect();
+        let telling: Vec<_> = telling.into_iter().map(Scan::seeking).collect();
         let find = |test: &dyn Fn(&Call) -> bool| {
-            let may_call = |scan: &Scan| telling.iter().any(|word| scan.may_mention(word));
+            let may_call = |scan: &Scan| telling.iter().any(|mentions| mentions(scan));
             self.symbols_where(self.project.all(), may_call, |file, symbol| {
                 self.calls(file, symbol, site).any(|call| call.method_fits(address) && test(&call))
             })
@@ -59,13 +60,12 @@ impl Graph<'_> {
     /// The code that spells all of an address in an app, but for a base such as `/api`.
     pub(super) fn exact_callers(&self, site: &Site<'_>, address: &Address) -> Vec<Node> {
         let wanted = segments(&address.pattern);
-        let Some(word) = wanted.iter().rfind(|segment| !segment.contains([':', '*'])) else {
-            return Vec::new();
-        };
+        let words =
+            wanted.iter().copied().filter(|segment| !segment.contains([':', '*']) && !is_base(segment));
         let fits = |call: Call| call.method_fits(address) && call.fit(&wanted, false).is_some();
         self.symbols_where(
             self.project.all(),
-            |scan| scan.may_mention(word),
+            Scan::seeking(&words.collect::<Vec<_>>().join("/")),
             |file, symbol| self.calls(file, symbol, Some(site)).any(fits),
         )
     }
