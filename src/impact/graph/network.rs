@@ -210,9 +210,15 @@ struct Fit {
 
 impl Call {
     fn of(literal: &Literal) -> Option<Self> {
-        let text = literal.text.split(['?', '#']).next().filter(|_| literal.usage != Usage::Matched)?;
+        // Most literals are plain words, and each is asked about once for every handler.
+        let may_be_one = matches!(literal.usage, Usage::Request(Some(_)))
+            || literal.usage != Usage::Matched
+                && memchr::memchr2(b'/', b'*', literal.text.as_bytes()).is_some();
+        may_be_one.then_some(())?;
+        let end = memchr::memchr2(b'?', b'#', literal.text.as_bytes());
+        let text = &literal.text[..end.unwrap_or(literal.text.len())];
         let is_request = literal.usage != Usage::Other;
-        let (path, is_partial) = match text.split_once("://") {
+        let (path, is_partial) = match text.contains(':').then(|| text.split_once("://")).flatten() {
             Some((_, rest)) => {
                 let (host, path) = rest.split_once('/')?;
                 let may_be_ours = host.contains('*')
