@@ -12,6 +12,8 @@ const ALWAYS_MOVING = 'video, marquee, progress:not([value]), img[src*=".gif" i]
 /** What development servers draw over the app. */
 const DEV_TOOLS = 'nextjs-portal, astro-dev-toolbar, #nuxt-devtools-container, #__vue-devtools-container__';
 const AWAITED_ANIMATION_MS = 300;
+/** At a rate of 0, Chromium goes on drawing a transform or an opacity as it last was. `pause` would override the CSS. */
+const CRAWL = 1e-6;
 const LONGEST_POSE_MS = 5000;
 const MAX_OUTLINE_LINES = 5000;
 const MAX_LAYOUT_FAULTS = 100;
@@ -44,7 +46,7 @@ function freeze() {
   for (const animation of runningAnimations()) {
     const { playbackRate, currentTime } = animation;
     const end = Number(animation.effect.getComputedTiming().endTime);
-    Object.assign(animation, { playbackRate: 0, currentTime: end === Infinity ? 0 : Math.max(0, end - 0.01) });
+    Object.assign(animation, { playbackRate: CRAWL, currentTime: end === Infinity ? 0 : Math.max(0, end - 1) });
     releases.push(() => {
       if (animation.playState !== 'idle') Object.assign(animation, { currentTime, playbackRate });
     });

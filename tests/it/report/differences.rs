@@ -82,6 +82,20 @@ fn a_page_with_a_toast_is_compared() {
     verify(&repo).exits(0).says("2 of 2 views differ");
 }
 
+/// These two are drawn by the compositor. The head's are a second further on when the picture is taken.
+#[test]
+fn a_moving_transform_or_opacity_is_no_difference() {
+    let body = |delay| {
+        format!(
+            "<style>@keyframes shrink {{ to {{ transform: scaleX(0.1) }} }} @keyframes fade {{ to {{ opacity: 0 }} }}
+             p {{ height: 20px; background: teal }}</style><h1>Saved</h1>
+             <p style='animation: shrink 60s linear'></p><p style='animation: fade 4s linear infinite'></p>
+             <script>document.getAnimations().forEach((it) => (it.currentTime = {delay}))</script>"
+        )
+    };
+    verify(&site("", "", &body(0), &body(1000), &[])).exits(0).says("no difference in 2 views");
+}
+
 #[test]
 fn what_the_browser_fetches_by_itself_is_no_difference() {
     let icons = "<script>document.head.innerHTML += '<link rel=icon href=logo.svg><link rel=manifest href=app.json>'</script>";
