@@ -10,6 +10,9 @@ pub(super) fn listed(claim: &Claim) -> Vec<Claim> {
     let Claim { subject, expected, .. } = claim;
     let calls = match (subject.name(), subject.receiver()) {
         _ if claim.negated || !claim.is_equality() || expected.kind() != Kind::List => return Vec::new(),
+        _ if let Some(mock) = called(subject) => {
+            return vec![Claim::new(&mock.under("calls"), Relation::Contains, expected)];
+        }
         ("call_args_list" | "await_args_list" | "mock_calls", Some(mock)) => mock.under("calls"),
         ("calls", Some(state)) if state.is(Kind::Member, "mock") => state.part(0).under("calls"),
         _ => return Vec::new(),
@@ -20,6 +23,13 @@ pub(super) fn listed(claim: &Claim) -> Vec<Claim> {
     };
     let count = Claim::equal(&calls, &calls.numeral(expected.parts().len() as f64));
     expected.parts().iter().map(made).chain([count]).collect()
+}
+
+/// The mock whose arguments in one call these are: `mock.call_args.args` or `mock.mock.lastCall`.
+fn called(arguments: &Term) -> Option<&Term> {
+    let record = arguments.receiver()?;
+    matches!((record.name(), arguments.name()), ("call_args" | "await_args", "args") | ("mock", "lastCall"))
+        .then(|| record.receiver())?
 }
 
 /// A claim about a call, with the value that is expected of each of Mockito's captors in its place.

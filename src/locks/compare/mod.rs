@@ -1,8 +1,11 @@
 //! Following each test and each assertion from the base to the head.
 
+mod anchored;
 mod assertions;
 mod calls;
+mod containers;
 mod likeness;
+mod self_made;
 mod strength;
 mod subjects;
 mod tests;

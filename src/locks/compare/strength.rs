@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::tolerance::{exact_arguments, is_wider};
-use super::{Verdict, calls};
+use super::{Verdict, anchored, calls, containers};
 use crate::locks::code::Code;
 use crate::locks::model::{Claim, Relation, Rigour};
 use crate::locks::syntax::{Kind, Term};
@@ -40,6 +40,7 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
     let mut facts = parts_of(claim);
     facts.push(claim.clone());
     facts.extend(calls::listed(claim));
+    facts.extend(anchored::as_equality(claim));
     let exists = |term: &Term| Claim::bare(term, Relation::Truthy);
     let outer = |term: &Term| {
         term.receiver()
@@ -101,6 +102,7 @@ pub(super) fn consequences(claim: &Claim) -> Vec<Claim> {
             &subject.numeral(expected.text().chars().count() as f64),
         ));
     }
+    facts.extend(Vec::from_iter(facts.iter().flat_map(containers::respelled)));
     facts
 }
 
@@ -275,6 +277,10 @@ impl Strength<'_> {
         let holds = match claim.relation {
             Relation::Equals(_) if claim.negated => {
                 value == expected || value.is_null() && expected.is_null()
+            }
+            // `equals { status: order.status }` asks nothing of that field of `order`.
+            Relation::Equals(_) if value.contains(&claim.subject) && !expected.contains(&claim.subject) => {
+                false
             }
             Relation::Equals(needed) => {
                 (rigour >= needed

@@ -2,6 +2,7 @@
 
 use super::Verdict;
 use super::likeness::differences;
+use super::self_made::{is_self_made, overwrites_fields};
 use crate::locks::model::{Claim, Relation};
 use crate::locks::syntax::{Kind, Term};
 
@@ -31,6 +32,7 @@ pub(super) fn verdict(old: &Claim, new: &Claim, matcher: Verdict) -> Verdict {
             Verdict::Loosened
         }
         _ if is_self_made(&new.subject) && !is_self_made(&old.subject) => Verdict::Loosened,
+        _ if overwrites_fields(&old.subject, &new.subject) => Verdict::Loosened,
         _ if is_same_text_shown(old, new) || is_same_text_shown(new, old) => Verdict::Kept,
         Verdict::Kept if asks_of_fewer(old, new) => Verdict::Loosened,
         Verdict::Kept if is_wrapped_in("+ - * /") => Verdict::Changed,
@@ -89,21 +91,13 @@ fn ignores_more(old: &Term, new: &Term) -> bool {
 fn falls_back(claim: &Claim) -> bool {
     let least = if claim.subject.name().starts_with("get") { 2 } else { 1 };
     let arguments = claim.subject.arguments();
+    let is_default = |part: &Term| !part.is_scalar() || matches!(part.text(), "0" | "" | "false");
+    if claim.subject.name() == "unwrap_or_default" {
+        return claim.is_equality() && !claim.negated && claim.expected.walk().all(is_default);
+    }
     FALLBACKS.contains(&claim.subject.name())
         && arguments.len() >= least
         && arguments.last() == Some(&claim.expected)
-}
-
-/// The size of the test's own data, or the answer of an object that the test wrote out.
-fn is_self_made(subject: &Term) -> bool {
-    let answers = |member: &Term| {
-        let owner = member.part(0);
-        let owner = owner.walk().find(|term| !term.is(Kind::Operator, "changed"));
-        owner.and_then(|owner| owner.field(member.text())).is_some_and(|it| it.is(Kind::Operator, "=>"))
-    };
-    let counted = subject.operands("len").and_then(<[Term]>::first);
-    counted.is_some_and(|data| data.is_literal() && !data.parts().is_empty())
-        || subject.links().iter().any(|link| link.kind() == Kind::Call && answers(&link.part(0)))
 }
 
 /// `all` has become `any`, or has gone and left a generator, which is always true.

@@ -2,7 +2,7 @@
 
 use super::{Case, Declaration, Effect, Language, Name, Table, claiming, java_http};
 use crate::locks::model::matchers::{self, Matcher};
-use crate::locks::model::{Claim, Hinders, Hindrance, Mock, Relation};
+use crate::locks::model::{Claim, Hinders, Hindrance, Mock, Relation, getter};
 use crate::locks::patterns::stem;
 use crate::locks::syntax::{self, Kind, Term};
 
@@ -157,10 +157,17 @@ fn effect(term: &Term) -> Option<Effect> {
         ("then", [mock]) if rest.first()?.name() == "should" => {
             claiming(verified(mock, rest[0].arguments().first(), rest.get(1)?))
         }
+        ("then", [mock]) if let Some(what) = rest.first()?.name().strip_prefix("shouldHave") => {
+            claiming(vec![Claim::other(mock, &format!("verify{what}"), &[])])
+        }
         ("verifyNoInteractions" | "verifyNoMoreInteractions", mocks) => {
             claiming(mocks.iter().map(|mock| Claim::other(mock, call.name(), &[])).collect())
         }
         ("assertThat", [.., subject, matcher]) => claiming(hamcrest(subject, matcher, false)),
+        ("assertThat" | "then", [error]) if is_expected_catch(error, rest) => {
+            let code = error.part(1);
+            claiming([matchers::throws(&code, &[]), fluent(matchers::thrown(&code), rest)].concat())
+        }
         ("assertThat" | "assertThatCode" | "then", [subject]) => claiming(fluent(subject.clone(), rest)),
         ("assertThatThrownBy", [code, ..]) => {
             claiming([matchers::throws(code, &[]), fluent(matchers::thrown(code), rest)].concat())
@@ -181,6 +188,13 @@ fn effect(term: &Term) -> Option<Effect> {
         (name, arguments) if name.starts_with("assert") => claiming(junit(&Matcher::named(name), arguments)),
         _ => None,
     }
+}
+
+/// `catchThrowable(code)` gives null if nothing is thrown, and these checks then fail.
+fn is_expected_catch(error: &Term, links: &[&Term]) -> bool {
+    let needs_error =
+        |link: &&Term| link.name().ends_with("InstanceOf") || link.name().starts_with("hasMessage");
+    matches!(error.name(), "catchThrowable" | "catchException") && links.iter().any(needs_error)
 }
 
 /// AssertJ's `.isThrownBy(code)`, and the links after it.
@@ -224,11 +238,18 @@ fn fluent(mut subject: Term, links: &[&Term]) -> Vec<Claim> {
     for link in links.iter().filter(|link| !DESCRIPTIONS.contains(&link.name())) {
         let matcher = Matcher::named(link.name().strip_prefix("with").unwrap_or(link.name()));
         match (link.name(), link.arguments()) {
-            (
-                "extracting" | "filteredOn" | "first" | "last" | "get" | "element" | "cause"
-                | "singleElement",
-                arguments,
-            ) => {
+            (name @ ("first" | "singleElement"), _) => {
+                if name == "singleElement" {
+                    claims.push(Claim::equal(&subject.under("len"), &link.numeral(1.0)));
+                }
+                subject = getter(&subject, &[link.numeral(0.0)]);
+            }
+            ("element", [at, ..]) => subject = getter(&subject, std::slice::from_ref(at)),
+            ("isPresent" | "isNotPresent", []) => {
+                claims.extend(Matcher::named("empty").not_if(!matcher.negated).claims(&subject, &[]))
+            }
+            ("hasValue", [value]) => claims.push(Claim::equal(&getter(&subject, &[]), value)),
+            ("extracting" | "filteredOn" | "last" | "get" | "cause", arguments) => {
                 subject = link.derive(Kind::Call, "", [&[subject.member(link.name())], arguments].concat());
             }
             (name, _) if name.starts_with("ignoring") || name.starts_with("comparingOnly") => {

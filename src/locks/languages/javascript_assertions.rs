@@ -225,11 +225,22 @@ fn assert_call(call: &Term) -> Option<Effect> {
         _ => return None,
     }
     // After the error, a text is the assertion's own message.
-    let details = if matches!(matcher.word.as_str(), "throws" | "rejects") {
-        arguments.len().min(1)
-    } else {
-        arguments.len()
+    let details = match arguments {
+        [error, ..] if matches!(matcher.word.as_str(), "throws" | "rejects") => {
+            class_and_message(error).unwrap_or_else(|| vec![error.clone()])
+        }
+        _ => arguments.to_vec(),
     };
     let is_promise = matches!(matcher.word.as_str(), "rejects" | "reject" | "throwsasync");
-    Some(Effect::Claims(Claims { claims: matcher.claims(subject, &arguments[..details]), is_promise }))
+    Some(Effect::Claims(Claims { claims: matcher.claims(subject, &details), is_promise }))
+}
+
+/// Node matches a pattern against the error as text, which starts with its class: `/^TypeError: bad$/`.
+fn class_and_message(pattern: &Term) -> Option<Vec<Term>> {
+    let (class, message) = pattern.text().strip_prefix('^')?.split_once(": ")?;
+    let is_class = class.ends_with("Error") && class.chars().all(char::is_alphanumeric);
+    (pattern.kind() == Kind::Regex && is_class).then(|| {
+        let class = (class != "Error").then(|| pattern.leaf(Kind::Name, class));
+        class.into_iter().chain([pattern.leaf(Kind::Regex, &format!("^{message}"))]).collect()
+    })
 }

@@ -177,6 +177,9 @@ fn effect(call: &Term) -> Option<Effect> {
         ("raises" | "assertRaises" | "assertRaisesRegex" | "assertRaisesMessage", _) => {
             claiming(raises(call, &arguments))
         }
+        ("match", [pattern]) if let Some([code]) = call.receiver().and_then(|it| it.operands("thrown")) => {
+            claiming(matchers::throws(code, std::slice::from_ref(pattern)).split_off(1))
+        }
         ("warns" | "assertWarns" | "assertLogs" | "deprecated_call", [details @ .., body]) => {
             claiming(vec![Claim::other(
                 &matchers::result(body),

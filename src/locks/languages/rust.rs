@@ -1,4 +1,4 @@
-//! Rust's built-in tests, with rstest, test-case, proptest and assert_cmd.
+//! Rust's built-in tests, with rstest, test-case, proptest, approx and assert_cmd.
 
 use super::{Case, Declaration, Effect, Language, Name, Table, claiming, unknown_assertion};
 use crate::locks::model::matchers::Matcher;
@@ -87,8 +87,33 @@ fn effect(call: &Term) -> Option<Effect> {
         ("assert_matches!", [value, pattern, ..]) => {
             claiming(vec![Claim::bare(&value.joined("matches", pattern), Relation::Truthy)])
         }
+        _ if let Some(claim) = nearness(call) => claiming(vec![claim]),
         _ => claiming(command_claims(call)).or_else(|| unknown_assertion(call)),
     }
+}
+
+/// The macros of the approx and assert_approx_eq crates, where their tolerances are known.
+fn nearness(call: &Term) -> Option<Claim> {
+    let default = match call.name() {
+        "assert_abs_diff_eq!" | "assert_relative_eq!" => f64::EPSILON,
+        "assert_approx_eq!" => 1e-6,
+        _ => return None,
+    };
+    let [a, b, tolerances @ ..] = call.arguments() else { return None };
+    // float-cmp's macro of the same name starts with a type.
+    if matches!(a.name(), "f32" | "f64") {
+        return None;
+    }
+    let (actual, expected) = if a.is_literal() { (b, a) } else { (a, b) };
+    // `epsilon = 0.1` has been read as an assignment, so its name is left only in the source.
+    let words = call.span().text().split(|c: char| !c.is_alphanumeric() && c != '_');
+    let mut names = words.filter(|word| matches!(*word, "epsilon" | "max_relative"));
+    let mut widest = None;
+    for tolerance in tolerances {
+        let scale = expected.number().filter(|_| names.next() == Some("max_relative")).map_or(1.0, f64::abs);
+        widest = Some((tolerance.number()? * scale).max(widest.unwrap_or(0.0)));
+    }
+    Some(Claim::new(actual, Relation::Near(widest.unwrap_or(default)), expected))
 }
 
 /// assert_cmd's `command.assert().success().stdout("done")`.

@@ -62,6 +62,10 @@ fn condition(subject: &Term, negated: bool) -> Option<Vec<Claim>> {
 
 fn pattern(value: &Term, pattern: &Term) -> Claim {
     match (pattern.name(), pattern.arguments()) {
+        // The grammar gives the `_` of `let Err(_)` no node.
+        ("Some" | "Ok" | "Err", []) if pattern.kind() == Kind::Call => {
+            self::pattern(value, &pattern.with_parts(vec![pattern.part(0), pattern.leaf(Kind::Name, "_")]))
+        }
         ("Some", [inner]) if is_open(inner) => Claim::is_null(value).not_if(true),
         (variant @ ("Ok" | "Err"), [inner]) if is_open(inner) => {
             Claim::bare(&value.under("ok"), Relation::Truthy).not_if(variant == "Err")
@@ -92,6 +96,11 @@ fn unnamed(pattern: &Term) -> Term {
 
 fn unwrapped(value: &Term, variant: &str) -> Term {
     value.derive(Kind::Call, "", vec![value.member(if variant == "Err" { "unwrap_err" } else { "unwrap" })])
+}
+
+/// Java's `container.get(…)`.
+pub(in crate::locks) fn getter(container: &Term, arguments: &[Term]) -> Term {
+    container.derive(Kind::Call, "", [&[container.member("get")], arguments].concat())
 }
 
 fn predicate(call: &Term) -> Option<Claim> {
@@ -131,8 +140,11 @@ fn predicate(call: &Term) -> Option<Claim> {
             Claim::other(a, "endswith", std::slice::from_ref(b))
         }
         ("isinstance", [a, b]) => Claim::new(a, Relation::IsA, b),
-        ("isEmpty" | "is_empty", [a]) => Claim::equal(&a.under("len"), &a.numeral(0.0)),
-        (name @ ("is_none" | "is_some" | "isPresent"), [a]) => Claim::is_null(a).not_if(name != "is_none"),
+        // An empty `Optional` is not null.
+        (name @ ("isEmpty" | "is_empty" | "isPresent"), [a]) => {
+            Claim::equal(&a.under("len"), &a.numeral(0.0)).not_if(name == "isPresent")
+        }
+        (name @ ("is_none" | "is_some"), [a]) => Claim::is_null(a).not_if(name != "is_none"),
         (name @ ("is_ok" | "is_err"), [a]) => {
             Claim::bare(&a.under("ok"), Relation::Truthy).not_if(name == "is_err")
         }
@@ -206,6 +218,12 @@ fn equality(claim: &Claim, rigour: Rigour, typed: bool) -> Option<Vec<Claim>> {
         ("any", Some(kind)) if expected.root() == "expect" => Claim::new(subject, Relation::IsA, kind),
         ("anything", None) => Claim::is_null(subject).not_if(true),
         (variant @ ("Some" | "Ok" | "Err"), Some(inner)) => again(&unwrapped(subject, variant), inner),
+        ("of", Some(inner)) if expected.root() == "Optional" && !negated => {
+            Claim::equal(&getter(subject, &[]), inner)
+        }
+        ("empty", None) if expected.root() == "Optional" => {
+            Claim::equal(&subject.under("len"), &expected.numeral(0.0))
+        }
         _ if subject.is(Kind::Operator, "typeof")
             || subject.is(Kind::Call, "") && subject.name() == "type" && subject.arguments().len() == 1 =>
         {

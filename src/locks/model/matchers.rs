@@ -1,6 +1,6 @@
 //! One vocabulary for every assertion library: `toEqual`, `isEqualTo`, `assert_equal` and `Equal` are one word.
 
-use super::{Claim, Relation, Rigour};
+use super::{Claim, Relation, Rigour, getter};
 use crate::locks::syntax::{Kind, Term};
 
 const FILLERS: [&str; 11] =
@@ -198,6 +198,9 @@ impl Matcher {
                     Relation::Contains
                 })]
             }
+            ("containsentry" | "containentry" | "entry", _) if let [key, value] = arguments => {
+                vec![Claim::equal(&getter(subject, std::slice::from_ref(key)), value)]
+            }
             ("in" | "oneof", _) => vec![Claim::bare(&subject.joined("in", &first), Relation::Truthy)],
             ("matchobject" | "subset" | "partialdeepstrictequal", _) => vec![to(Relation::Like)],
             ("containsexactly", _) => vec![Claim::equal(subject, &subject.list(arguments))],
@@ -267,6 +270,10 @@ impl Matcher {
             "calledonce" => vec![once()],
             "calledtimes" | "callcount" => vec![Claim::equal(&calls(), arguments.first()?)],
             "calledwith" | "lastcalledwith" | "anycall" => vec![with()],
+            "nthcalledwith" if !self.negated => vec![
+                Claim::new(&calls(), Relation::Contains, &subject.list(arguments.get(1..)?)),
+                Claim::other(subject, &word, arguments),
+            ],
             "calledoncewith" | "calledexactlyoncewith" => vec![once(), with()],
             _ => return None,
         };

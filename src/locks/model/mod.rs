@@ -5,7 +5,7 @@ mod conditions;
 pub(super) mod matchers;
 
 pub(super) use claim::{Claim, Relation, Rigour};
-pub(super) use conditions::claims_of;
+pub(super) use conditions::{claims_of, getter};
 
 use super::syntax::{Span, Term};
 

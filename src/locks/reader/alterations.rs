@@ -20,6 +20,15 @@ impl Reader {
         self.run.planted.extend(absences.map(|absence| (absence, statement.clone())));
     }
 
+    /// After the test's own `send(1)`, a mock `send` has been called with 1.
+    pub(super) fn note_call(&mut self, statement: &Term, call: &Term) {
+        if call.kind() == Kind::Call && self.run.callbacks == 0 {
+            let was_called =
+                Claim::new(&call.part(0).under("calls"), Relation::Contains, &call.list(call.arguments()));
+            self.run.planted.push((was_called, statement.clone()));
+        }
+    }
+
     /// After `ids.sort()` or `sort.Strings(ids)`, the variable is `sorted(ids)`.
     pub(super) fn note_sorting(&mut self, statement: &Term) {
         let variable = match (statement.root(), statement.name()) {

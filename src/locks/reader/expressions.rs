@@ -15,12 +15,15 @@ pub(super) fn own_name(term: &Term) -> Option<&str> {
     }
 }
 
-/// Supertest hands a failed `.expect` to the callback of `.end`, as its first argument.
+/// Supertest hands a failed `.expect` to the callback that ends the chain, as its first argument.
 fn ends_without_error(call: &Term) -> bool {
-    let [callback] = call.arguments() else { return false };
+    let callback = match (call.name(), call.arguments()) {
+        ("end", [callback]) => callback,
+        ("expect", [_, .., callback]) if call.receiver().is_some() => callback,
+        _ => return false,
+    };
     let error = callback.part(0).part(0);
-    call.name() == "end"
-        && callback.kind() == Kind::Function
+    callback.kind() == Kind::Function
         && (error.is_nothing() || error.kind() == Kind::Name && !callback.part(1).contains(&error))
 }
 
@@ -45,7 +48,7 @@ impl Reader {
             self.run.assertions.extend(own);
         }
         if self.is(Name::JavaScript) && ends_without_error(written) {
-            self.swallow_since(inside, "has its failure ignored by `.end`", written);
+            self.swallow_since(inside, "has its failure ignored by the last callback", written);
         }
         result
     }

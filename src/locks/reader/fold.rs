@@ -219,6 +219,7 @@ pub(super) fn call(call: Term) -> Term {
         {
             Some(call.with_parts(vec![value.member("unwrap")]))
         }
+        ("orElseThrow", Some(optional), []) => Some(call.with_parts(vec![optional.member("get")])),
         ("expect_err", Some(value), [_]) => Some(call.with_parts(vec![value.member("unwrap_err")])),
         ("format!", _, [pattern, value]) if pattern.is(Kind::Text, "{}") && !value.is_scalar() => {
             Some(call.with_parts(vec![value.member("to_string")]))

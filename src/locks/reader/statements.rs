@@ -142,6 +142,7 @@ impl Reader {
         }
         if self.run.assertions.len() == mark.assertions {
             self.act(&value, Some(statement));
+            self.note_call(statement, &value);
         }
         self.note_deletion(statement, &value);
         self.note_sorting(statement);

@@ -4,6 +4,7 @@ use super::{Evidence, named, on_assertion};
 use crate::locks::finding::{Finding, Rule};
 use crate::locks::model::matchers::words;
 use crate::locks::model::{Mock, Target, Test};
+use crate::locks::patterns::module_name;
 use crate::locks::syntax::{Kind, Term};
 
 pub(super) const RULE: Rule = Rule {
@@ -35,7 +36,9 @@ pub(super) fn check(evidence: &Evidence) -> Vec<Finding> {
     for fate in &suite.fates {
         let Some(test) = fate.after.map(|(test, _)| test).or(fate.counterpart) else { continue };
         for mock in test.mocks.iter().filter(|mock| fate.test.mocks.iter().all(|old| !is_same(old, mock))) {
-            if let Some(what) = replaced(mock, &fate.before.claim.subject, test) {
+            if let Some(what) =
+                replaced(mock, &fate.before.claim.subject, test).or_else(|| rendered(mock, fate.test, test))
+            {
                 findings.push(
                     RULE.at(
                         &mock.span,
@@ -151,6 +154,20 @@ fn replaced<'a>(mock: &'a Mock, subject: &Term, test: &Test) -> Option<&'a str> 
         Target::Namesake(module) => Some(module),
         Target::Module { .. } | Target::Class(_) => None,
     }
+}
+
+/// A component is asserted on through the screen, so it is known by the file or the suite that bears its name.
+fn rendered<'a>(mock: &'a Mock, before: &Test, after: &Test) -> Option<&'a str> {
+    let (Target::Local(name) | Target::Named { owner: None, name }) = &mock.target else { return None };
+    let is_element = |term: &Term| {
+        term.kind() == Kind::Other && term.text().starts_with("jsx") && term.part(0).is(Kind::Name, name)
+    };
+    let renders = |test: &Test| test.actions.iter().any(|action| action.call.walk().any(is_element));
+    let mut titles = before.suites.iter().map(String::as_str).chain([module_name(&before.path)]);
+    // The mock of a whole module is reported as that.
+    let is_known = after.mocks.iter().any(|mock| matches!(mock.target, Target::Namesake(_)));
+    (!is_known && titles.any(|title| words(title) == words(name)) && renders(before) && renders(after))
+        .then_some(name)
 }
 
 /// Whether a subject is a call on something that is named or made as a stand-in.

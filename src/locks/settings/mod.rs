@@ -99,6 +99,8 @@ pub(super) fn concerns_tests(manifest: &str, setting: &Setting) -> bool {
                 && is_test_script(setting.name())
                 || setting.name() == "ignore_outcome"
         }
+        // Every Criterion benchmark turns its harness off.
+        ("cargo.toml", ["bench", "harness"]) => false,
         (
             "cargo.toml",
             ["test", ..] | ["profile", "test", ..] | [_, "test" | "doctest" | "autotests" | "harness"],
