@@ -55,7 +55,7 @@ impl<'a> Project<'a> {
                 imports: summary
                     .imports
                     .iter()
-                    .map(|import| self.resolver.resolve(file, &import.specifier))
+                    .map(|import| self.resolver.import(file, &import.specifier))
                     .collect(),
                 users_of_symbol: vec![Vec::new(); summary.symbols.len()],
                 users_of_import: vec![Vec::new(); summary.imports.len()],

@@ -8,6 +8,7 @@ mod next;
 mod nuxt;
 mod nuxt_wrappers;
 mod pattern;
+mod proxies;
 mod react_router;
 mod remix;
 mod rewrites;

@@ -215,16 +215,29 @@ fn may_match(matcher: &str, route: &str) -> bool {
     }
     let mut segments = route.split('/').filter(|segment| !segment.is_empty());
     for wanted in matcher.split('/').filter(|segment| !segment.is_empty()) {
-        if wanted.contains(['*', '+', '(', '?', '{']) {
+        let choices = choices(wanted);
+        if choices.is_empty() && wanted.contains(['*', '+', '(', '?', '{']) {
             let needs_a_segment = wanted.starts_with(':') && wanted.ends_with('+');
             return !needs_a_segment || segments.next().is_some();
         }
         match segments.next() {
             // Middleware often adds the locale itself, after matching the address without one.
             Some("*" | ":locale" | ":lang" | ":lng") => return true,
+            Some(segment) if choices.contains(&segment) => {}
             Some(segment) if segment == wanted || segment.contains(':') || wanted.starts_with(':') => {}
             _ => return false,
         }
     }
     segments.next().is_none_or(|segment| matches!(segment, "*" | ":locale" | ":lang" | ":lng"))
+}
+
+/// The words of `(admin|account)`. Locales give none, since a page's pattern need not show them.
+fn choices(segment: &str) -> Vec<&str> {
+    let inside = segment.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    let words: Vec<&str> = inside.into_iter().flat_map(|inside| inside.split('|')).collect();
+    let is_word = |word: &&str| {
+        !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || letter == '-')
+    };
+    let is_locale = |word: &&str| word.split('-').next().is_some_and(|language| language.len() == 2);
+    if words.iter().all(is_word) && !words.iter().any(is_locale) { words } else { Vec::new() }
 }

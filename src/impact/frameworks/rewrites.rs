@@ -1,6 +1,6 @@
 //! Rules by which one address is answered from another, as `rewrites` in `next.config` has them.
 
-use super::{Site, pattern};
+use super::{Site, pattern, proxies};
 use crate::impact::evaluate::At;
 use crate::impact::source::Value;
 
@@ -24,32 +24,48 @@ pub(super) fn read(site: &Site<'_>) -> Vec<Rewrite> {
         .into_iter()
         .flat_map(|file| At::search(site.project, file, is_rule))
         .filter_map(Rewrite::of)
+        .chain(proxies::read(site))
         .collect()
 }
 
 impl Rewrite {
     fn of(rule: At<'_>) -> Option<Self> {
-        let destination = rule.field("destination")?.resolve();
-        let url = match destination.value {
+        Self::new(rule.field("source")?.text()?, &Self::url(rule.field("destination")?)?)
+    }
+
+    pub(super) fn url(destination: At<'_>) -> Option<String> {
+        let destination = destination.resolve();
+        match destination.value {
             // What is computed at the start is a host.
             Value::Join(pieces) if destination.text().is_none() => {
                 let rest = pieces.iter().skip(1).map(|piece| destination.with(piece).text());
-                format!("http://localhost{}", rest.collect::<Option<String>>()?)
+                Some(format!("http://localhost{}", rest.collect::<Option<String>>()?))
             }
-            _ => destination.text()?,
-        };
+            _ => destination.text(),
+        }
+    }
+
+    /// None if it leads to somebody else's server.
+    pub(super) fn new(source: String, url: &str) -> Option<Self> {
         let path = match url.split_once("://") {
-            Some((_, rest)) if rest.starts_with("localhost") || rest.starts_with("127.") => {
-                &rest[rest.find('/')?..]
+            Some((_, rest)) => {
+                let (host, path) = rest.split_at(rest.find('/')?);
+                // A name with no dot is `localhost`, or a container beside this one.
+                (!host.contains('.') || host.starts_with("127.") || host.starts_with("0.")).then_some(path)?
             }
-            Some(_) => return None,
-            None => &url,
+            None => url,
         };
         Some(Self {
-            source: rule.field("source")?.text()?,
+            source,
             destination: path.split('?').next()?.to_owned(),
             may_leave: !url.starts_with('/'),
         })
+    }
+
+    /// Whether a parameter of the source spans several segments.
+    fn repeats(&self, name: &str) -> bool {
+        let is_rest = |segment: &str| segment.ends_with(['*', '+']) || segment.contains("(.");
+        self.source.split('/').any(|segment| parameter(segment) == Some(name) && is_rest(segment))
     }
 
     /// The pattern of the addresses that this rule sends to `handler`, if there are any.
@@ -61,7 +77,7 @@ impl Rewrite {
                 break;
             }
             match parameter(wanted) {
-                Some(name) if wanted.ends_with(['*', '+']) => {
+                Some(name) if wanted.ends_with(['*', '+']) || self.repeats(name) => {
                     bound.push((name, served.by_ref().collect::<Vec<_>>().join("/")));
                 }
                 Some(name) => bound.push((name, served.next()?.to_owned())),

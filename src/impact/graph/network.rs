@@ -60,8 +60,8 @@ impl Graph<'_> {
     /// The code that spells all of an address in an app, but for a base such as `/api`.
     pub(super) fn exact_callers(&self, site: &Site<'_>, address: &Address) -> Vec<Node> {
         let wanted = segments(&address.pattern);
-        let words =
-            wanted.iter().copied().filter(|segment| !segment.contains([':', '*']) && !is_base(segment));
+        let literal = || wanted.iter().copied().filter(|segment| !segment.contains([':', '*']));
+        let words = literal().filter(|segment| !is_base(segment) || literal().all(is_base));
         let fits = |call: Call| call.method_fits(address) && call.fit(&wanted, false).is_some();
         self.symbols_where(
             self.project.all(),
@@ -240,7 +240,9 @@ impl Call {
             .into_iter()
             .map(|segment| if segment.starts_with([':', '{']) { "*" } else { segment }.to_owned())
             .collect();
-        let is_a_route = !is_request && path.contains(':');
+        // No page is at `/api/users/:id`, so that is a template for a client to fill in.
+        let is_a_template = matches!(&segments[..], [base, name, ..] if base == "api" && name != "*");
+        let is_a_route = !is_request && path.contains(':') && !is_a_template;
         let is_only_a_base = !is_request && segments.iter().all(|segment| is_base(segment));
         (!is_a_route && !is_only_a_base && segments.first().is_some_and(|first| first != "*"))
             .then_some(Self { segments, usage: literal.usage, is_partial, is_constant: false })

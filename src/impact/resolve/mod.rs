@@ -15,6 +15,7 @@ use self::packages::Packages;
 use super::files::{FileId, Files};
 use super::paths;
 use super::source::Language;
+use super::source::summary::EXCEPT;
 use crate::git::Mode;
 
 const NODE_MODULES: &[&str] = &[
@@ -111,6 +112,29 @@ impl<'a> Resolver<'a> {
         let files = if guessed { self.guess(path, specifier) } else { exact };
         let resolved = Resolved { guessed: guessed && !files.is_empty(), files: files.into() };
         known().insert(key, resolved.clone());
+        resolved
+    }
+
+    /// As `resolve`, without the files that a glob's `!` patterns leave out.
+    pub(super) fn import(&self, from: FileId, specifier: &str) -> Resolved {
+        let mut resolved = self.resolve(from, specifier);
+        if !specifier.contains('?') {
+            return resolved;
+        }
+        for pattern in specifier.trim_end_matches("?raw").split(EXCEPT).skip(1) {
+            let pattern = match pattern {
+                _ if paths::is_relative(pattern) => paths::join(paths::dir(self.files.path(from)), pattern),
+                _ if pattern.starts_with("**") => pattern.to_owned(),
+                _ => continue,
+            };
+            // `paths::fits` may match too much, which here would lose a file.
+            let Ok(glob) = globset::GlobBuilder::new(&pattern).literal_separator(true).build() else {
+                continue;
+            };
+            let glob = glob.compile_matcher();
+            let kept = resolved.files.iter().copied().filter(|&file| !glob.is_match(self.files.path(file)));
+            resolved.files = kept.collect();
+        }
         resolved
     }
 

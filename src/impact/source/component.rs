@@ -61,7 +61,7 @@ pub(super) fn summarise(source: &str, language: Language) -> Result<Summary, Pro
     let mut template = template::read_as(body, language);
     let mut whole = Whole::default();
     // Pug is not markup, so its white space counts and any word may be a name.
-    if body.contains("lang=\"pug\"") {
+    if body.contains("lang=\"pug\"") || body.contains("lang='pug'") {
         whole.bytes.extend_from_slice(body.as_bytes());
         template
             .names

@@ -10,6 +10,9 @@ pub(crate) const WHOLE_FILE: &str = "(whole file)";
 /// An export that answers to every name.
 pub(crate) const ANY: &str = "*";
 
+/// In a glob's specifier, it comes before each pattern that the glob leaves out.
+pub(crate) const EXCEPT: &str = "?except=";
+
 /// The literal of a wrapper that fetches `${base}/${path}`.
 pub(crate) const ANY_ADDRESS: &str = "*/*";
 

@@ -262,3 +262,16 @@ fn a_matcher_with_a_plus_needs_a_segment() {
     )
     .edit("middleware.ts", "1", "2", "/team/list");
 }
+
+#[test]
+fn a_matcher_with_choices() {
+    let app = App::next(
+        "
+--- middleware.ts export const middleware = () => 1; export const config = { matcher: '/(admin|account)/:path*' };
+--- pages/index.tsx export default 1;
+--- pages/admin/users.tsx export default 1;
+--- pages/account.tsx export default 1;",
+    );
+    app.edit("middleware.ts", "1", "2", "/account /admin/users");
+    app.edit("middleware.ts", "admin|account", "en|de", "/ /account /admin/users");
+}

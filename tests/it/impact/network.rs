@@ -199,3 +199,99 @@ fn a_servers_middleware_reaches_the_routers_that_it_mounts() {
     );
     app.edit("api/index.js", "limit(1)", "limit(2)", "/");
 }
+
+#[test]
+fn an_address_with_a_long_query_a_local_base_or_a_template() {
+    let query = "key: 'value', ".repeat(40);
+    App::next(&format!(
+        r#"
+--- app/api/teams/[id]/members/route.ts export const GET = () => 1;
+--- pages/plain.tsx export default () => fetch('/api/teams/1/members');
+--- pages/long.tsx export default () => fetch(`/api/teams/1/members?${{encode({{ {query} }})}}`);
+--- pages/space.tsx export default () => fetch('/api/teams/1/members?q=green tea');
+--- pages/local.tsx export default (id) => {{ const base = `/api/teams/${{id}}`; return () => fetch(`${{base}}/members`) }};
+--- pages/other.tsx export default (id) => {{ const base = `/api/clubs/${{id}}`; return () => fetch(`${{base}}/members`) }};
+--- pages/template.tsx const urls = {{ members: '/api/teams/:id/members' }}; export default () => fetch(fill(urls.members));"#
+    ))
+    .edit("app/api/teams/[id]/members/route.ts", "1", "2", "/local /long /plain /space /template");
+}
+
+#[test]
+fn through_a_dev_servers_proxy() {
+    let app = App::new(
+        r#"
+--- api/package.json { "dependencies": { "express": "5.0.0" } }
+--- api/index.js const app = express(); app.get('/inner/users/:id', (req, res) => res.json('one'));
+--- web/package.json { "devDependencies": { "vite": "6.0.0" } }
+--- web/vite.config.js
+export default defineConfig(() => ({ server: { proxy: {
+  '/backend': { target: 'http://localhost:3000', rewrite: (path) => path.replace(/^\/backend/, '/inner') },
+  '^/people/.*': { target: 'http://api:3000/inner', rewrite: (path) => path.replace('/people', '/users') },
+  '/made': { target: process.env.API, rewrite: (path) => path.replace(new RegExp(prefix), '/inner') },
+  '/far': { target: 'https://example.com', rewrite: (path) => path.replace(/^\/far/, '/inner') },
+} } }));
+--- web/index.html <script>fetch('/inner/users/1')</script>
+--- web/backend.html <script>fetch('/backend/users/1')</script>
+--- web/people.html <script>fetch('/people/1')</script>
+--- web/made.html <script>fetch('/made/users/1')</script>
+--- web/far.html <script>fetch('/far/users/1')</script>"#,
+    );
+    app.edit("api/index.js", "one", "two", "/ /backend.html /made.html /people.html");
+}
+
+#[test]
+fn through_the_rewrites_of_a_host() {
+    let app = App::new(
+        r#"
+--- vercel.json { "rewrites": [
+  { "source": "/group/(.*)", "destination": "/api/$1" },
+  { "source": "/named/:path(.*)", "destination": "/api/:path" },
+  { "source": "/(.*)", "destination": "/index.html" }
+], "routes": [{ "src": "^/old$", "dest": "/api/say/hello.js" }] }
+--- netlify.toml [[redirects]]
+  from = "/run/*"
+  to = "/.netlify/functions/:splat"
+--- _redirects /leave /.netlify/functions/bye 200
+--- api/say/hello.js export default () => 1;
+--- netlify/functions/bye.js export const handler = () => 1;
+--- index.html <script>fetch('/api/say/hello'); fetch('/.netlify/functions/bye')</script>
+--- group.html <script>fetch('/group/say/hello')</script>
+--- named.html <script>fetch('/named/say/hello')</script>
+--- old.html <script>fetch('/old')</script>
+--- run.html <script>fetch('/run/bye')</script>
+--- leave.html <script>fetch('/leave')</script>"#,
+    );
+    app.edit("api/say/hello.js", "1", "2", "/ /group.html /named.html /old.html");
+    app.edit("netlify/functions/bye.js", "1", "2", "/ /leave.html /run.html");
+}
+
+#[test]
+fn through_nuxts_route_rules() {
+    App::new(
+        r#"
+--- package.json { "dependencies": { "nuxt": "4.0.0" } }
+--- nuxt.config.ts export default defineNuxtConfig({ routeRules: { '/backend/**': { proxy: '/api/**' } } });
+--- server/api/stock.ts export default defineEventHandler(() => 1);
+--- pages/index.vue <script setup>useFetch('/api/stock')</script>
+--- pages/behind.vue <script setup>useFetch('/backend/stock')</script>"#,
+    )
+    .edit("server/api/stock.ts", "1", "2", "/ /behind");
+}
+
+#[test]
+fn honos_client_spells_addresses_as_properties() {
+    let app = App::next(
+        "
+--- server/users.ts export default new Hono().get('/', (c) => c.json('all')).post('/', (c) => c.json('add')).get('/:id', (c) => c.json('one'));
+--- server/index.ts import users from './users'; export const app = new Hono().route('/api/users', users);
+--- client.ts export const client = hc('/');
+--- pages/plain.ts export default () => [fetch('/api/users'), fetch('/api/users/1')];
+--- pages/all.ts import { client } from '@/client'; export default () => client.api.users.$get();
+--- pages/add.ts export default ({ props }) => props.client.api.users.index.$post({ json: {} });
+--- pages/one.ts import { client } from '@/client'; export default () => client.api.users[':id'].$get({ param });
+--- pages/picked.ts import { client } from '@/client'; const { users } = client.api; export default () => users[':id'].$get();",
+    );
+    app.edit("server/users.ts", "'all'", "'every'", "/all /plain");
+    app.edit("server/users.ts", "'add'", "'new'", "/add");
+    app.edit("server/users.ts", "'one'", "'1'", "/one /picked /plain");
+}

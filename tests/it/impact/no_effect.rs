@@ -38,6 +38,8 @@ fn spelling_has_no_effect() {
             ("export const a = 'x'", "export const a = `x`"),
             ("export const a = { 'b': 1, c: [1, 2,], }", "export const a = { b: 1, c: [1, 2] }"),
             ("export const a = x => x", "export const a = (x) => (x)"),
+            ("export const a = x => ({ x })", "export const a = x => { return { x }; }"),
+            ("export const a = new Date", "export const a = new Date()"),
             ("export const a = 1000.0 + 0XFF", "export const a = 1_000 + 0xff"),
             (
                 "export function a(b) { if (b) return 1; }",
@@ -465,5 +467,20 @@ fn the_layout_of_a_svelte_attributes_expression_has_no_effect() {
         "a.svelte",
         true,
         &[(r#"<p id="{a} {b}" />"#, r#"<p id="{a}{b}" />"#), ("<p id={'a b'} />", "<p id={'ab'} />")],
+    );
+}
+
+#[test]
+fn braces_and_shorthands_that_mean_something_else() {
+    check(
+        "a.ts",
+        true,
+        &[
+            ("export const a = () => ({ b: 1 })", "export const a = () => { b: 1 }"),
+            ("export const a = () => b()", "export const a = () => { b() }"),
+            ("export const a = () => b", "export const a = () => { return\nb }"),
+            ("export const a = new (b())()", "export const a = new b()()"),
+            ("export const a = { __proto__ }", "export const a = { __proto__: __proto__ }"),
+        ],
     );
 }

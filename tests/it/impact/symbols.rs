@@ -150,3 +150,60 @@ fn a_destructured_namespace_and_a_worker_reach_only_their_users() {
     app.edit("icons.ts", "'moon'", "'luna'", "/moon /rest");
     app.edit("work.ts", "1", "2", "/work");
 }
+
+#[test]
+fn only_the_exports_that_a_loader_takes() {
+    let app = App::next(
+        "
+--- lib/m.ts export const a = 'A'; const b = 'B'; export { b as 'the-b' }; export default () => 'D';
+--- pages/key.ts import * as m from '@/lib/m'; export default () => m['a'];
+--- pages/quoted.ts import { 'the-b' as b } from '@/lib/m'; export default () => b;
+--- pages/later.ts export default async () => { const m = await import('@/lib/m'); return m.a };
+--- pages/passed.ts export default async () => { const m = await import('@/lib/m'); return [m.a, { m }] };
+--- pages/lazy.ts import { lazy } from 'react'; export default lazy(() => import('@/lib/m'));
+--- pages/custom.ts import { lazy } from 'routing'; export default lazy(() => import('@/lib/m'));
+--- pages/glob.ts export default import.meta.glob('../lib/*.ts', { import: 'default' });",
+    );
+    app.edit("lib/m.ts", "'A'", "'a'", "/custom /key /later /passed");
+    app.edit("lib/m.ts", "'B'", "'b'", "/custom /passed /quoted");
+    app.edit("lib/m.ts", "'D'", "'d'", "/custom /glob /lazy /passed");
+}
+
+#[test]
+fn a_glob_leaves_out_what_it_excludes() {
+    let app = App::next(
+        "
+--- parts/draft.ts export default 1;
+--- parts/deep/draft.ts export default 1;
+--- pages/all.ts export default import.meta.glob('../parts/**/*.ts');
+--- pages/deep.ts export default import.meta.glob(['../parts/**/*.ts', '!../parts/*.ts']);
+--- pages/none.ts export default import.meta.glob(['../parts/**/*.ts', '!**/draft.ts']);",
+    );
+    app.edit("parts/draft.ts", "1", "2", "/all");
+    app.edit("parts/deep/draft.ts", "1", "2", "/all /deep");
+}
+
+#[test]
+fn a_declaration_that_writes_elsewhere_is_a_side_effect() {
+    let app = App::next(
+        "
+--- lib/m.ts
+const known = new Map(), list = [];
+function define(value) { known.set(value, 1); return value }
+function later(value) { return () => known.set(value, 1) }
+export const defined = define('D'), count = list.push('P'), kept = globalThis.kept ??= 'G';
+export const titled = (() => { document.title = 'T' })();
+export const quiet = later('L'), due = addDays(now, 'A');
+export function Old() {}
+Old.prototype.say = () => 'O';
+export const read = () => [known, list];
+--- pages/values.ts import * as m from '@/lib/m'; export default () => m;
+--- pages/reader.ts import { read } from '@/lib/m'; export default read;",
+    );
+    for text in ["'D'", "'P'", "'G'", "'T'"] {
+        app.edit("lib/m.ts", text, "'changed'", "/reader /values");
+    }
+    for text in ["'L'", "'A'", "'O'"] {
+        app.edit("lib/m.ts", text, "'changed'", "/values");
+    }
+}

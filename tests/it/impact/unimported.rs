@@ -334,3 +334,14 @@ fn a_nuxt_layout_that_code_picks() {
     app.edit("components/(ui)/Chip.vue", "Chip", "Tag", "/");
     app.edit("utils/tax/index.js", "1", "2", "/");
 }
+
+#[test]
+fn a_pug_template_uses_components() {
+    App::next(
+        "
+--- Card.vue <template>Card</template>
+--- Host.vue <script setup lang='ts'>import MyCard from './Card.vue'</script><template lang='pug'>my-card</template>
+--- pages/index.ts export { default } from '../Host.vue';",
+    )
+    .edit("Card.vue", "Card", "Tile", "/");
+}

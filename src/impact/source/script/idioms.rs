@@ -2,7 +2,7 @@
 
 use super::strings;
 use super::tree::Node;
-use crate::impact::source::summary::{AtLoad, Handler, Method};
+use crate::impact::source::summary::{AtLoad, EXCEPT, Handler, Method};
 
 /// What a call does if it runs while its module loads, judged by its name.
 pub(super) fn at_load(call: Node<'_>) -> AtLoad {
@@ -65,6 +65,8 @@ pub(super) fn at_load(call: Node<'_>) -> AtLoad {
         "set",
         "add",
         "append",
+        "push",
+        "unshift",
         "remove",
         "on",
         "observe",
@@ -81,7 +83,10 @@ pub(super) fn at_load(call: Node<'_>) -> AtLoad {
         let rest = last.trim_start_matches('$').strip_prefix(*verb);
         rest.is_some_and(|rest| !rest.starts_with(char::is_lowercase))
     };
-    if PURE.contains(&first) || PURE.contains(&last) {
+    const UNITS: &[&str] = &["Seconds", "Minutes", "Hours", "Days", "Weeks", "Months", "Years"];
+    let is_date_arithmetic =
+        last.starts_with("startOf") || last.strip_prefix("add").is_some_and(|unit| UNITS.contains(&unit));
+    if PURE.contains(&first) || PURE.contains(&last) || is_date_arithmetic {
         AtLoad::Nothing
     } else if first == "customElements" || VERBS.iter().any(starts_with) {
         AtLoad::Acts
@@ -171,7 +176,11 @@ pub(super) fn loaded_by(call: Node<'_>, constant: &dyn Fn(&str) -> Option<String
         }
         _ => Vec::new(),
     };
+    let excluded = specifiers.iter().filter_map(|specifier| specifier.strip_prefix('!'));
+    let excluded: String =
+        excluded.filter(|glob| !glob.contains(['!', '?'])).flat_map(|glob| [EXCEPT, glob]).collect();
     specifiers.retain(|specifier| !specifier.is_empty() && !specifier.starts_with(['*', '!']));
+    specifiers.iter_mut().for_each(|specifier| specifier.push_str(&excluded));
     if callee.last_name() == "glob" && call.arguments().skip(1).any(|options| options.text().contains("raw"))
     {
         specifiers.iter_mut().for_each(|specifier| specifier.push_str("?raw"));
@@ -184,11 +193,17 @@ pub(super) fn taken_from(call: Node<'_>) -> Option<Vec<&str>> {
     let is_promise = match call.callee()?.text() {
         "import" => true,
         "require" => false,
+        "import.meta.glob" => {
+            let name = call.arguments().nth(1)?.property("import").filter(|name| name.kind() == "string")?;
+            return Some(vec![name.text().trim_matches(['"', '\''])]).filter(|names| names[0] != "*");
+        }
         _ => return None,
     };
     let user = call.wrapped().parent();
     match user.kind() {
-        "await_expression" => taken_by(user.wrapped().parent()),
+        "await_expression" => {
+            taken_by(user.wrapped().parent()).or_else(|| taken_later(user.wrapped().parent()))
+        }
         "member_expression" if is_promise && user.last_name() == "then" => {
             let callback = user.parent().arguments().next().filter(|callback| callback.is_function())?;
             let parameter = callback
@@ -207,6 +222,27 @@ pub(super) fn taken_from(call: Node<'_>) -> Option<Vec<&str>> {
         _ => taken_by(user),
     }
     .filter(|names| !names.is_empty())
+}
+
+/// The members that a block reads from its `const module = await import(…)`.
+fn taken_later(declarator: Node<'_>) -> Option<Vec<&str>> {
+    let name = declarator.field("name").filter(|name| name.kind() == "identifier")?;
+    let block = declarator.parent().parent();
+    let is_local = declarator.parent().kind() == "lexical_declaration"
+        && block.kind() == "statement_block"
+        && !matches!(block.parent().kind(), "internal_module" | "module");
+    (is_local && block.text().len() < 20_000).then_some(())?;
+    let is_module = |node: &Node<'_>| node.kind().contains("identifier") && node.text() == name.text();
+    let uses = block.descendants().filter(|node| *node != name).filter(is_module);
+    let names: Option<Vec<_>> = uses.map(|module| taken_by(module.parent())).collect();
+    names.map(|names| names.concat())
+}
+
+/// The `lazy` of `lazy(() => import(…))`.
+pub(super) fn given_to(import: Node<'_>) -> Option<Node<'_>> {
+    let function = Some(import.wrapped().parent()).filter(|function| function.kind() == "arrow_function")?;
+    let arguments = Some(function.parent()).filter(|arguments| arguments.kind() == "arguments")?;
+    arguments.parent().callee()
 }
 
 pub(super) fn taken_by(user: Node<'_>) -> Option<Vec<&str>> {

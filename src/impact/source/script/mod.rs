@@ -1,12 +1,14 @@
 //! Splits JavaScript and TypeScript into top-level symbols, imports and exports.
 
 mod direct;
+mod effects;
 mod finish;
 mod grammar;
 mod idioms;
 mod lexer;
 mod outline;
 mod repair;
+mod rpc;
 mod scope;
 mod strings;
 mod tokens;
@@ -211,6 +213,7 @@ impl<'t> Module<'t> {
             .field("left")
             .filter(|left| node.kind() == "assignment_expression" && left.kind() == "member_expression");
         let owner = assigned.and_then(|left| left.field("object")).map_or("", Node::text);
+        let owner = owner.trim_end_matches(".prototype");
         match (assigned, node.field("right").map(Node::bare)) {
             (Some(left), Some(right)) if left.text() == "module.exports" => self.commonjs(right),
             (Some(left), Some(right)) if matches!(owner, "exports" | "module.exports") => {
@@ -347,5 +350,8 @@ fn imported(node: Node<'_>) -> Option<(String, ImportedNames<'_>)> {
 /// The `a as b` pairs of a list in braces, without its types.
 fn specifiers(list: Option<Node<'_>>) -> impl Iterator<Item = (&str, &str)> {
     let values = list.into_iter().flat_map(Node::children).filter(|specifier| !specifier.has("type"));
-    values.map(|specifier| (specifier.key(), specifier.field("alias").map_or(specifier.key(), Node::text)))
+    values.map(|specifier| {
+        let alias = specifier.field("alias").map(|alias| alias.text().trim_matches(['"', '\'']));
+        (specifier.key(), alias.unwrap_or(specifier.key()))
+    })
 }

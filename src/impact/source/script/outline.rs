@@ -18,6 +18,8 @@ pub(crate) struct Outline {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Value {
     Text(String),
+    /// As it is written, with its slashes and flags.
+    Regex(String),
     Bool(bool),
     Name(String),
     /// One export of a module or, with no name, the module.
@@ -73,7 +75,7 @@ impl Value {
             Self::Function { returns, others } => {
                 returns.iter().chain(others).for_each(|value| value.walk(visit))
             }
-            Self::Text(_) | Self::Bool(_) | Self::Name(_) | Self::Import { .. } => {}
+            Self::Text(_) | Self::Regex(_) | Self::Bool(_) | Self::Name(_) | Self::Import { .. } => {}
         }
     }
 }
@@ -179,6 +181,7 @@ impl Outline {
         match node.kind() {
             "identifier" | "shorthand_property_identifier" => Value::Name(node.text().to_owned()),
             "string_fragment" | "number" => Value::Text(node.text().to_owned()),
+            "regex" if node.parent().kind() == "arguments" => Value::Regex(node.text().to_owned()),
             "true" | "false" => Value::Bool(node.kind() == "true"),
             "member_expression" => Value::Member(field("object"), node.last_name().to_owned()),
             "subscript_expression" => match node.field("index").and_then(strings::value) {

@@ -1,5 +1,6 @@
 //! The value of string literals and JSX text, and what a string is used for.
 
+use super::scope;
 use super::tree::Node;
 use crate::impact::paths;
 use crate::impact::source::style;
@@ -61,13 +62,33 @@ fn pattern_through(node: Node<'_>, constant: &dyn Fn(&str) -> Option<String>, fi
         "string_fragment" | "escape_sequence" => Some(node.text().to_owned()),
         "template_string" | "template_substitution" => Some(node.children().map(inner).collect()),
         "binary_expression" if is_sum(node) => Some(node.children().map(inner).collect()),
-        "identifier" => constant(node.text()),
+        "identifier" => constant(node.text()).or_else(|| {
+            let value = base_named(node).filter(|_| fields > 0)?;
+            Some(pattern_through(value, constant, fields - 1)).filter(|text| text.starts_with("/api/"))
+        }),
         "member_expression" if fields > 0 => own_field(node)
             .map(|value| pattern_through(value, constant, fields - 1))
             .filter(|text| text.contains('/')),
         _ => None,
     };
     known.unwrap_or_else(|| "*".to_owned())
+}
+
+/// The value of the local constant that starts `` `${base}/members` ``.
+fn base_named(name: Node<'_>) -> Option<Node<'_>> {
+    let (piece, template) = (name.parent(), name.parent().parent());
+    let is_first = piece.kind() == "template_substitution" && piece.start() == template.start() + 1;
+    (is_first && template.text()[1 + piece.text().len()..].starts_with('/')).then_some(())?;
+    let mut around =
+        std::iter::successors(Some(name), |node| Some(node.parent()).filter(|parent| parent != node));
+    let block = around.find(|&node| {
+        let mut names = Vec::new();
+        scope::opened_by(node, &mut names);
+        names.contains(&name.text())
+    })?;
+    let constants = block.children().filter(|statement| statement.has("const"));
+    let declarator = constants.flat_map(Node::children).find(|declarator| declarator.key() == name.text())?;
+    declarator.field("value").map(Node::bare).filter(|value| value.text().len() < 200)
 }
 
 /// The first value of the field that `this.name` reads, if it is short enough for an address.
@@ -169,6 +190,7 @@ fn argument_usage(call: Node<'_>, argument: Node<'_>) -> Usage {
         "generatePath",
         "resolve",
         "href",
+        "hc",
         "log",
         "error",
         "warn",

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::Bindings;
 use super::tree::Node;
-use super::{idioms, lexer, scope, strings};
+use super::{effects, idioms, lexer, rpc, scope, strings};
 use crate::impact::source::summary::{AtLoad, Handler, Import, Load, Part, Summary, Symbol, Target, hash};
 
 /// A symbol while it is being read.
@@ -192,7 +192,9 @@ impl<'a, 't> Reader<'a, 't> {
             "string" | "template_string" | "binary_expression" => self.text(node),
             "number" => self.numeral(node.text()),
             "member_expression" => self.member(node),
+            "subscript_expression" => self.subscript(node),
             "call_expression" | "new_expression" => self.call(node),
+            "arguments" if node.parent().kind() == "new_expression" && node.text() == "()" => {}
             "jsx_element" | "jsx_self_closing_element" => self.element(node),
             "pair"
             | "pair_pattern"
@@ -245,7 +247,10 @@ impl<'a, 't> Reader<'a, 't> {
         let deferred =
             usize::from(node.is_function() || kind == "public_field_definition" && !node.has("static"));
         if self.functions_deep == 0
-            && matches!(kind, "class_static_block" | "assignment_expression")
+            && matches!(
+                kind,
+                "class_static_block" | "assignment_expression" | "augmented_assignment_expression"
+            )
             && node.parent().kind() != "expression_statement"
         {
             self.draft.symbol.at_load = AtLoad::Acts;
@@ -262,6 +267,8 @@ impl<'a, 't> Reader<'a, 't> {
                 }
                 if token.role() == "parameter" && kind == "arrow_function" {
                     reader.parameter(token);
+                } else if kind == "arrow_function" && token.role() == "body" {
+                    reader.arrow_body(token);
                 } else {
                     reader.visit(token);
                 }
@@ -269,6 +276,16 @@ impl<'a, 't> Reader<'a, 't> {
         });
         self.functions_deep -= deferred;
         self.locals.truncate(outside);
+    }
+
+    /// `() => { return x }` is `() => x`.
+    fn arrow_body(&mut self, body: Node<'t>) {
+        // The grammar takes the block in `() => { a: 1 }` for an object.
+        if body.kind() == "object" {
+            self.token("block");
+        }
+        let is_all = |only: &Node<'_>| only.kind() == "return_statement" && body.children().count() == 1;
+        self.visit(body.first().filter(is_all).and_then(Node::first).unwrap_or(body));
     }
 
     fn wrapper(&mut self, node: Node<'t>) {
@@ -304,7 +321,21 @@ impl<'a, 't> Reader<'a, 't> {
         self.refer(target);
     }
 
+    /// `namespace["name"]` takes one export, as `namespace.name` does.
+    fn subscript(&mut self, node: Node<'t>) {
+        let object = node.field("object").map(Node::bare).filter(|object| object.kind() == "identifier");
+        let key = || node.field("index").and_then(strings::value).filter(|key| !key.contains(['.', '\\']));
+        let Some((object, key)) = object.and_then(|object| Some((object, key()?))) else {
+            return self.nested(node);
+        };
+        self.group("subscript_expression", |reader| {
+            reader.name(object.text(), Some(&key));
+            node.tokens().skip(1).for_each(|token| reader.visit(token));
+        });
+    }
+
     fn member(&mut self, node: Node<'t>) {
+        self.draft.symbol.literals.extend(rpc::address(node));
         let Some(object) =
             node.field("object").map(Node::bare).filter(|object| object.kind() == "identifier")
         else {
@@ -318,13 +349,17 @@ impl<'a, 't> Reader<'a, 't> {
 
     fn call(&mut self, node: Node<'t>) {
         if self.functions_deep == 0 {
-            self.draft.symbol.at_load = self.draft.symbol.at_load.max(idioms::at_load(node));
+            let writes = effects::writes_outside(node, self.bindings);
+            let at_load = if writes { AtLoad::Acts } else { idioms::at_load(node) };
+            self.draft.symbol.at_load = self.draft.symbol.at_load.max(at_load);
         }
         let specifiers = idioms::loaded_by(node, &|name| self.bindings.constants.get(name).cloned());
         let by_path_alone = matches!(&specifiers[..], [only] if !only.contains('*'))
             && node.arguments().next().and_then(strings::value).is_some();
         for specifier in specifiers {
-            self.load(specifier, idioms::taken_from(node));
+            let names =
+                if self.loads_a_component(node) { Some(vec!["default"]) } else { idioms::taken_from(node) };
+            self.load(specifier, names);
         }
         if by_path_alone {
             // The path is compared by the file that it names, so moving that file is free.
@@ -339,6 +374,19 @@ impl<'a, 't> Reader<'a, 't> {
         } else {
             self.nested(node);
         }
+    }
+
+    /// Whether an `import()` goes to a framework's own `lazy`, which takes only the default export.
+    fn loads_a_component(&self, call: Node<'t>) -> bool {
+        let loader =
+            idioms::given_to(call).filter(|_| call.callee().is_some_and(|callee| callee.text() == "import"));
+        loader.is_some_and(|loader| match self.bindings.targets.get(loader.first_name()) {
+            Some(Target::Import { import, .. }) => matches!(
+                (&*self.summary.imports[*import].specifier, loader.last_name()),
+                ("react", "lazy") | ("next/dynamic", _) | ("vue", "defineAsyncComponent")
+            ),
+            _ => false,
+        })
     }
 
     fn parameter(&mut self, node: Node<'t>) {
@@ -391,6 +439,10 @@ impl<'a, 't> Reader<'a, 't> {
                 reader.visit(value);
             }
             _ => {
+                // Only `__proto__: value` sets the prototype.
+                if node.text() == "__proto__" {
+                    reader.token("own");
+                }
                 reader.string(node.text());
                 reader.name(node.text(), None);
             }

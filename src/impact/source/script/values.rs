@@ -6,6 +6,8 @@ use super::tree::Node;
 use crate::impact::source::media_in;
 use crate::impact::source::summary::{ANY_ADDRESS, Literal};
 
+const LONGEST: usize = 400;
+
 impl<'t> Reader<'_, 't> {
     pub(super) fn string(&mut self, value: &str) {
         self.draft.bytes.push(0xfa);
@@ -24,11 +26,15 @@ impl<'t> Reader<'_, 't> {
         let parent = node.wrapped().parent();
         if strings::is_sum(parent)
             || parent.kind() == "template_substitution" && node.kind() == "identifier"
-            || node.text().len() > 400
+            || node.text().len() > LONGEST && !may_be_a_long_address(node.text())
         {
             return;
         }
-        let text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
+        let mut text = strings::pattern(node, &|name| self.bindings.constants.get(name).cloned());
+        // A query may hold spaces.
+        if text.starts_with(['/', '*']) && text.contains(char::is_whitespace) {
+            text.truncate(text.find('?').unwrap_or(text.len()));
+        }
         let may_name = text.contains(['/', '.']) || strings::is_name(node);
         let says_something =
             text.contains(char::is_alphanumeric) || text == ANY_ADDRESS && strings::is_fetched(node);
@@ -58,4 +64,12 @@ impl<'t> Reader<'_, 't> {
             }
         }
     }
+}
+
+/// An address is long for its query, or for the code that computes it.
+fn may_be_a_long_address(code: &str) -> bool {
+    let mut start = code.bytes().take(LONGEST).take_while(|byte| !byte.is_ascii_whitespace());
+    code.len() < 10 * LONGEST
+        && start.any(|byte| byte == b'/')
+        && start.any(|byte| matches!(byte, b'?' | b'$'))
 }
