@@ -35,8 +35,8 @@ impl Graph<'_> {
         for site in self.sites {
             let rules = site.rewrites().iter().filter(|rule| rule.may_leave || site.name() == address.app);
             let sources = rules.filter_map(|rule| rule.source_of(&address.pattern));
-            // A rule that keeps the path adds no caller.
-            let sources = sources.filter(|source| *source != address.pattern);
+            // A rule that keeps the path adds callers only where they would be taken for the app's own.
+            let sources = sources.filter(|source| *source != address.pattern || !site.endpoints.is_empty());
             // A source with no fixed segment would have every file parsed, and fits no call.
             for pattern in
                 sources.filter(|source| segments(source).iter().any(|word| !word.contains([':', '*'])))

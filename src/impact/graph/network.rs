@@ -134,50 +134,59 @@ impl Graph<'_> {
             let pattern = frameworks::nested("", &format!("{prefix}/{}", handler.path));
             Address { app: app.to_owned(), pattern, method: handler.method }
         };
-        self.mounts(file, 3).into_iter().map(address).collect()
+        let is_its_router =
+            |argument: &At<'_>| matches!(argument.value, Value::Name(name) if *name == handler.router);
+        let mut inner = self.prefixes(file, is_its_router);
+        if inner.is_empty() {
+            inner.push(String::new());
+        }
+        let outer = self.mounts(file, 3);
+        outer
+            .iter()
+            .flat_map(|outer| inner.iter().map(move |inner| format!("{outer}/{inner}")))
+            .map(address)
+            .collect()
     }
 
     /// The prefixes in `app.use("/api", router)`, for the router that `file` exports.
     fn mounts(&self, file: FileId, depth: usize) -> Vec<String> {
+        let is_it =
+            |argument: &At<'_>| argument.resolve().file == file || argument.resolve().module() == Some(file);
+        let importers = self.index.importers(file).iter().map(|importer| importer.file);
         let mut mounts = Vec::new();
-        for importer in self
-            .index
-            .importers(file)
-            .iter()
-            .filter(|importer| depth > 0 && !self.is_only_a_test(importer.file))
-        {
-            for call in At::search(self.project, importer.file, |value| {
-                is_call_to(value, &["use", "route", "register"])
-            }) {
-                let calls = std::iter::successors(Some(call), |call| match call.value {
-                    Value::Call(callee, _) => {
-                        if let Value::Member(earlier, _) = &**callee {
-                            Some(call.with(earlier))
-                        } else {
-                            None
-                        }
-                    }
-                    _ => None,
-                });
-                for (_, arguments) in calls.filter_map(At::call) {
-                    let prefix = arguments
-                        .iter()
-                        .find_map(|argument| argument.field("prefix").unwrap_or(*argument).text());
-                    let is_it = |argument: &At<'_>| {
-                        argument.resolve().file == file || argument.resolve().module() == Some(file)
-                    };
-                    if arguments.iter().any(is_it) {
-                        let outer = self.mounts(importer.file, depth - 1);
-                        mounts.extend(
-                            outer
-                                .into_iter()
-                                .map(|outer| format!("{outer}/{}", prefix.as_deref().unwrap_or(""))),
-                        );
-                    }
-                }
+        for importer in importers.filter(|&importer| depth > 0 && !self.is_only_a_test(importer)) {
+            for prefix in self.prefixes(importer, is_it) {
+                mounts
+                    .extend(self.mounts(importer, depth - 1).iter().map(|outer| format!("{outer}/{prefix}")));
             }
         }
         if mounts.is_empty() { vec![String::new()] } else { mounts }
+    }
+
+    /// The prefixes at which one file mounts a router.
+    fn prefixes(&self, file: FileId, is_it: impl Fn(&At<'_>) -> bool) -> Vec<String> {
+        let mut prefixes = Vec::new();
+        for call in At::search(self.project, file, |value| is_call_to(value, &["use", "route", "register"])) {
+            let calls = std::iter::successors(Some(call), |call| match call.value {
+                Value::Call(callee, _) => {
+                    if let Value::Member(earlier, _) = &**callee {
+                        Some(call.with(earlier))
+                    } else {
+                        None
+                    }
+                }
+                _ => None,
+            });
+            for (_, arguments) in
+                calls.filter_map(At::call).filter(|(_, arguments)| arguments.iter().any(&is_it))
+            {
+                let prefix = arguments
+                    .iter()
+                    .find_map(|argument| argument.field("prefix").unwrap_or(*argument).text());
+                prefixes.push(prefix.unwrap_or_default());
+            }
+        }
+        prefixes
     }
 }
 

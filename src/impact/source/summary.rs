@@ -126,6 +126,8 @@ pub(crate) struct Part {
 pub(crate) struct Handler {
     pub method: Option<Method>,
     pub path: String,
+    /// The name of the router that it is added to.
+    pub router: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

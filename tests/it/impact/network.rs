@@ -295,3 +295,34 @@ fn honos_client_spells_addresses_as_properties() {
     app.edit("server/users.ts", "'add'", "'new'", "/add");
     app.edit("server/users.ts", "'one'", "'1'", "/one /picked /plain");
 }
+
+#[test]
+fn a_router_that_is_mounted_in_its_own_file() {
+    let app = App::next(
+        "
+--- server.ts
+const users = new Hono().get('/top', (c) => c.json('users'));
+const teamRouter = new Hono();
+teamRouter.get('/top', (c) => c.json('teams'));
+export const app = new Hono().route('/users', users).route('/teams', teamRouter);
+--- pages/users.ts export default () => fetch('/users/top');
+--- pages/teams.ts export default () => client.teams.top.$get();",
+    );
+    app.edit("server.ts", "'users'", "'people'", "/users");
+    app.edit("server.ts", "'teams'", "'clubs'", "/teams");
+}
+
+#[test]
+fn a_rewrite_that_keeps_the_path_leaves_an_app_with_handlers() {
+    App::new(
+        r#"
+--- web/package.json { "dependencies": { "next": "15.0.0" } }
+--- web/vercel.json { "rewrites": [{ "source": "/api/:path*", "destination": "http://localhost:4000/api/:path*" }] }
+--- web/pages/api/own.ts export default () => 1;
+--- web/pages/shop.ts export default () => fetch('/api/stock');
+--- admin/package.json { "dependencies": { "next": "15.0.0" } }
+--- admin/pages/api/stock.ts export default () => 1;
+--- admin/pages/count.ts export default () => fetch('/api/stock');"#,
+    )
+    .edit("admin/pages/api/stock.ts", "1", "2", "/count /shop");
+}

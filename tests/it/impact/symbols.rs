@@ -143,11 +143,13 @@ fn a_destructured_namespace_and_a_worker_reach_only_their_users() {
 --- tools.ts import Work from './work?worker'; export { Work }; export const plain = 1;
 --- pages/moon.ts import * as icons from '@/icons'; const { moon } = icons; export default () => moon;
 --- pages/rest.ts import * as icons from '@/icons'; const { moon, ...rest } = icons; export default () => rest;
+--- kit.ts export * as icons from './icons';
+--- pages/kit.ts import { icons } from '@/kit'; const { moon } = icons; export default () => moon;
 --- pages/work.ts import { Work } from '@/tools'; export default () => new Work();
 --- pages/plain.ts import { plain } from '@/tools'; export default () => plain;",
     );
     app.edit("icons.ts", "'star'", "'sun'", "/rest");
-    app.edit("icons.ts", "'moon'", "'luna'", "/moon /rest");
+    app.edit("icons.ts", "'moon'", "'luna'", "/kit /moon /rest");
     app.edit("work.ts", "1", "2", "/work");
 }
 

@@ -145,15 +145,26 @@ pub(super) fn handler(call: Node<'_>) -> Option<Handler> {
         // `router.route("/path").get(handler).post(handler)`.
         let mut chain = std::iter::successors(callee.field("object"), |call| call.callee()?.field("object"));
         let route = chain.find(|call| call.callee().is_some_and(|callee| callee.last_name() == "route"))?;
-        return Some(Handler { method, path: path_of(route)? });
+        return Some(Handler { method, path: path_of(route)?, router: router_of(call) });
     };
     let last = call.arguments().skip(1).last()?;
     let receiver = callee.first_name().to_ascii_lowercase();
     let serves =
         ["app", "router", "server", "fastify", "hono", "routes"].iter().any(|end| receiver.ends_with(end));
     let is_statement = call.parent().kind() == "expression_statement";
-    (serves && last.kind() != "object" || is_statement && last.is_function())
-        .then_some(Handler { method, path })
+    (serves && last.kind() != "object" || is_statement && last.is_function()).then(|| Handler {
+        method,
+        path,
+        router: router_of(call),
+    })
+}
+
+/// `users` of `users.get(…)`, and of `const users = new Hono().get(…)`.
+fn router_of(call: Node<'_>) -> String {
+    let mut around = std::iter::successors(Some(call), |node| Some(node.parent()));
+    let holder = around.find(|node| !matches!(node.kind(), "call_expression" | "member_expression"));
+    let declarator = holder.filter(|holder| holder.kind() == "variable_declarator");
+    declarator.map_or(call.first_name(), Node::key).to_owned()
 }
 
 /// The specifiers that a call loads when it runs: `import()`, `require()` and their kin.

@@ -237,7 +237,7 @@ impl<'a, 't> Reader<'a, 't> {
     fn picked_from(&self, name: Node<'t>) -> Option<Vec<&'t str>> {
         let declarator = Some(name.parent())
             .filter(|parent| parent.kind() == "variable_declarator" && name.role() == "value")?;
-        matches!(self.bindings.targets.get(name.text())?, Target::Import { name: None, .. }).then_some(())?;
+        matches!(self.bindings.targets.get(name.text())?, Target::Import { .. }).then_some(())?;
         idioms::taken_by(declarator).filter(|keys| !keys.is_empty())
     }
 
