@@ -153,7 +153,8 @@ fn a_revision_compared_with_itself_shows_no_difference_twenty_times_in_twenty() 
     let map = format!("masks: [time]\nworkflows:\n{}", String::from_iter(list));
     let repo = site("", &map, body, body, &[("stock.json", "1"), ("server/a.rb", "1")]);
     repo.write("server/a.rb", "2");
-    verify(&repo).exits(0);
+    // One at a time, these forty runs would outlast the rest of the suite.
+    repo.diffproof(["verify", "--jobs", "2", "--out", "../out"]).exits(0);
 
     let all = workflows(&repo);
     assert_eq!(all.len(), 20);
