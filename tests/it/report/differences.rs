@@ -40,10 +40,12 @@ fn text_pixels_requests_and_messages_are_each_told_and_block_nothing() {
             "<div style='position:absolute;inset:300px 0 0 200px;width:50px;height:40px;background:{colour}'></div>"
         )
     };
-    let before =
-        format!("<h1>Tea</h1>{}<script>fetch('old.json');console.log('ready', 1)</script>", square("red"));
+    let before = format!(
+        "<h1>Tea</h1>{}<script>fetch('old.json').then((it) => it.json());console.log('ready', 1)</script>",
+        square("red")
+    );
     let after = format!(
-        "<h1>Coffee</h1>{}<script>fetch('new.json?at='+Date.now());console.log('ready', 2);console.warn('slow')</script>",
+        "<h1>Coffee</h1>{}<script>fetch('new.json?at='+Date.now()).then((it) => it.json());console.log('ready', 2);console.warn('slow')</script>",
         square("blue")
     );
     let repo = site("", "", &before, &after, &[("old.json", "1"), ("new.json", "2")]);
@@ -148,12 +150,12 @@ fn a_revision_compared_with_itself_shows_no_difference_twenty_times_in_twenty() 
         <script>const tick = () => (document.querySelector('time').textContent = Date.now());
         tick(); document.querySelector('a').href = location.origin + '/orders/' + crypto.randomUUID();
         document.querySelector('a').search = 'job=' + crypto.randomUUID().slice(0, 6);
-        fetch('stock.json?at=' + Date.now()); console.log('Ready in', performance.now(), 'at', location.href)</script>";
+        fetch('stock.json?at=' + Date.now()).then((it) => it.json());
+        console.log('Ready in', performance.now(), 'at', location.href)</script>";
     let list = (0..20).map(|id| format!("  - {{ id: w{id}, entry: /, paths: [server] }}\n"));
     let map = format!("masks: [time]\nworkflows:\n{}", String::from_iter(list));
     let repo = site("", &map, body, body, &[("stock.json", "1"), ("server/a.rb", "1")]);
     repo.write("server/a.rb", "2");
-    // One at a time, these forty runs would outlast the rest of the suite.
     repo.diffproof(["verify", "--jobs", "2", "--out", "../out"]).exits(0);
 
     let all = workflows(&repo);
