@@ -15,6 +15,9 @@ function demand(element, states) {
   if (lacking) throw new NotYet(`element is not ${lacking}`);
 }
 
+/** In milliseconds. */
+const HALF_A_FRAME = 8;
+
 /** @returns {Promise<unknown>} the next frame; a frame that is off screen draws none, hence the timer */
 function nextFrame() {
   return new Promise((resolve) => {
@@ -28,11 +31,12 @@ async function demandStill(element) {
   const place = () => JSON.stringify(element.getBoundingClientRect());
   await nextFrame();
   const [before, start, drawnAt] = [place(), performance.now(), document.timeline.currentTime];
+  const animatedFor = () => Number(document.timeline.currentTime) - Number(drawnAt);
   let lateFrames = 0;
   // Two frames can follow each other at once, and then nothing has had time to move.
-  // On a busy machine a frame can also come so late that animations are already at its time.
+  // On a busy machine a frame can also come so late that animations are within microseconds of its time.
   do await nextFrame();
-  while (performance.now() - start < 8 || (document.timeline.currentTime === drawnAt && ++lateFrames < 3));
+  while (performance.now() - start < HALF_A_FRAME || (animatedFor() < HALF_A_FRAME && ++lateFrames < 5));
   if (!element.isConnected) throw new NotYet('element was detached from the DOM');
   if (place() !== before) throw new NotYet('element is not stable');
 }

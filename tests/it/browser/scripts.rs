@@ -47,6 +47,17 @@ fn a_failure_fails_the_script_however_it_is_reached() {
         .exits(0);
 }
 
+/// It moves so slowly that two frames less than a millisecond apart show it in one place.
+#[test]
+fn an_animated_element_is_never_clicked() {
+    let desk = Desk::with(&[("/", "<button style=position:relative>Pay</button>")]);
+    let script = "await page.goto('/');
+        const button = page.locator('button');
+        await button.evaluate((it) => it.animate({ left: ['0', '900px'] }, { duration: 1e5, delay: -99 }).ready);
+        await button.click({ timeout: 4000 })";
+    desk.run(script).exits(1).says("element is not stable");
+}
+
 #[test]
 fn a_timeout_says_what_was_waited_for() {
     let desk =

@@ -48,10 +48,14 @@ await check(
     'style="position:fixed;left:-999px"',
   ].map((more) => clicking(`<button id=t ${more}>x</button>`, { timeout: 400 })),
   events('<button id=t style=position:relative>x</button>', 'click', async (target) => {
-    // An animation stands still until it is ready.
-    await target.evaluate(
-      (it) => it.animate({ left: ['0', '900px'] }, { duration: 9000, delay: -99, iterations: 99 }).ready,
-    );
+    // Moved by the frame, since on a busy machine Playwright now and then takes a timed animation for still.
+    await target.evaluate((it) => {
+      const move = () => {
+        it.style.left = `${(parseInt(it.style.left || '0') + 3) % 900}px`;
+        if (it.isConnected) requestAnimationFrame(move);
+      };
+      move();
+    });
     await target.click({ timeout: 400 });
   }),
   // Whether the first press meets the cover depends on speed, and a listener on the window may hear one that is swallowed.
