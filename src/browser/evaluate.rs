@@ -184,15 +184,15 @@ impl Frame {
         Ok(Handle { frame: self.clone(), remote: evaluated.returned()?, world })
     }
 
-    /// The number that a global of the page's world holds under `Symbol.for(key)`.
-    pub(super) async fn counter(&self, key: &str) -> Outcome<u64> {
+    /// What a global of the page's world holds under `Symbol.for(key)`.
+    pub(super) async fn watched<T: DeserializeOwned + Default>(&self, key: &str) -> Outcome<T> {
         let world = self.world(Realm::Page).await?;
         let reply = world.send_call(
-            "(key) => globalThis[Symbol.for(key)] ?? 0".to_owned(),
+            "(key) => globalThis[Symbol.for(key)] ?? null".to_owned(),
             vec![by_value(key)],
             true,
         );
-        read_in_world::<Evaluated>(reply).await?.returned()?.value()
+        Ok(read_in_world::<Evaluated>(reply).await?.returned()?.value::<Option<T>>()?.unwrap_or_default())
     }
 }
 

@@ -78,6 +78,13 @@ impl Network {
         is_new
     }
 
+    fn note_news_of(&mut self, request: &Request) {
+        self.last_ended = Instant::now();
+        if request.is_new {
+            self.progressed_at = self.last_ended;
+        }
+    }
+
     fn wire_headers(&mut self, id: &str) -> Rc<RefCell<WireHeaders>> {
         if self.wire.len() > REMEMBERED_HEADERS + 2 * self.under_way.len() {
             self.wire.retain(|other, headers| other == id || Rc::strong_count(headers) > 1);
@@ -270,17 +277,16 @@ impl Page {
         request.response.replace(
             event.response.take().map(|response| response.at(event.timestamp, event.has_extra_info)),
         );
+        // If nothing reads its body, this is the last that is heard of it.
+        if request.resource_type == "fetch" {
+            self.network.borrow_mut().note_news_of(&request);
+        }
         self.emit(&Event::Response(&request));
     }
 
     fn request_ended(self: &Rc<Self>, session: Option<&Session>, id: &str, end: End) {
         let Some(request) = self.network.borrow_mut().under_way.shift_remove(id) else { return };
-        let mut network = self.network.borrow_mut();
-        network.last_ended = Instant::now();
-        if request.is_new {
-            network.progressed_at = network.last_ended;
-        }
-        drop(network);
+        self.network.borrow_mut().note_news_of(&request);
         // A frame in another process, or a worker, finishes the request that its parent began.
         if let Some(session) = session {
             request.session.replace(session.clone());

@@ -37,8 +37,9 @@ pub(super) static INJECTED: LazyLock<String> = LazyLock::new(|| {
 pub(super) static CODEC: LazyLock<String> =
     LazyLock::new(|| bundle(&[VALUES_MODULE, "return [encodeValue, decodeValue];"]));
 
-pub(super) static TIMERS: LazyLock<String> =
-    LazyLock::new(|| bundle(&[include_str!("page_world/timers.js")]));
+/// Tells `settle` what the page is waiting for.
+pub(super) static WATCHERS: LazyLock<String> =
+    LazyLock::new(|| bundle(&[include_str!("page_world/timers.js"), include_str!("page_world/bodies.js")]));
 
 /// Joins modules into one expression with one scope, so their top-level names must differ.
 /// Each comes after those that it needs at load time.

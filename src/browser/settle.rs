@@ -52,6 +52,13 @@ pub(crate) struct Health {
     pub(crate) is_loading: bool,
 }
 
+/// What the page's own scripts are waiting for.
+struct Pending {
+    short_timers: u64,
+    /// The URLs of the answered fetches that nothing reads.
+    unread: Vec<String>,
+}
+
 impl Page {
     pub(crate) async fn settle(self: &Rc<Self>, log: &CallLog) -> Outcome<Health> {
         self.settle_within(LOADING_LIMIT, log).await
@@ -60,10 +67,10 @@ impl Page {
     pub(crate) async fn settle_within(self: &Rc<Self>, limit: Duration, log: &CallLog) -> Outcome<Health> {
         let (started, mut was_still) = (Instant::now(), false);
         loop {
-            let (mut health, timers) = self.look(started + limit, log).await?;
+            let (mut health, pending) = self.look(started + limit, log).await?;
             let progressed = self.progressed_at().max(started);
             let loading_took = progressed - started;
-            let (patience, pause) = self.patience(&health, timers, loading_took);
+            let (patience, pause) = self.patience(&health, &pending, loading_took);
             health.is_still = patience.is_zero();
             let has_settled = if health.is_still { was_still } else { progressed.elapsed() >= patience };
             if has_settled || started.elapsed() >= limit {
@@ -91,11 +98,14 @@ impl Page {
         self.network.borrow().progressed_at
     }
 
-    /// Its health, and how many short timers it has.
-    async fn look(self: &Rc<Self>, deadline: Instant, log: &CallLog) -> Outcome<(Health, u64)> {
+    async fn look(self: &Rc<Self>, deadline: Instant, log: &CallLog) -> Outcome<(Health, Pending)> {
         let frame = self.main_frame();
         let look = async |_: usize| {
-            Outcome::Ok((frame.call("health", ()).await?, frame.counter("diffproof.timers").await?))
+            let health = frame.call("health", ()).await?;
+            let short_timers = frame.watched("diffproof.timers").await?;
+            let may_have_unread = self.network.borrow().under_way.values().any(|it| it.is_answered_fetch());
+            let unread = if may_have_unread { frame.watched("diffproof.unread").await? } else { Vec::new() };
+            Outcome::Ok((health, Pending { short_timers, unread }))
         };
         loop {
             // The browser holds questions back while the next document is on its way.
@@ -116,12 +126,15 @@ impl Page {
     fn patience(
         self: &Rc<Self>,
         health: &Health,
-        timers: u64,
+        pending: &Pending,
         loading_took: Duration,
     ) -> (Duration, Duration) {
         let network = self.network.borrow();
+        let is_unread = |it: &Request| {
+            it.is_answered_fetch() && it.frame == self.target_id && pending.unread.contains(&it.url)
+        };
         let awaits = |wanted: &dyn Fn(&Request) -> bool| {
-            network.idle_since(|it| !it.is_stream() && wanted(it)).is_none()
+            network.idle_since(|it| !it.is_stream() && !is_unread(it) && wanted(it)).is_none()
         };
         let is_between_documents =
             self.main_frame().read(|state| state.navigating || state.reached < LoadState::DomContentLoaded);
@@ -141,7 +154,7 @@ impl Page {
         } else if lacks_data || health.busy.is_some() || !health.idle {
             STUCK + loading_took.min(STUCK)
         } else if !quiet_lacks.is_zero()
-            || timers > 0
+            || pending.short_timers > 0
             || health.blank
             || awaits_others
             || !network.opening_sockets.is_empty()
@@ -155,6 +168,10 @@ impl Page {
 }
 
 impl Request {
+    fn is_answered_fetch(&self) -> bool {
+        self.resource_type == "fetch" && self.status().is_some()
+    }
+
     /// Media and event streams stay open for as long as they like.
     fn is_stream(&self) -> bool {
         let is_events = self.response.borrow().as_ref().is_some_and(|it| it.mime_type == "text/event-stream");

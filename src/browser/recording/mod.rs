@@ -19,7 +19,7 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use super::request::from_base64;
-use super::scripts::TIMERS;
+use super::scripts::WATCHERS;
 use super::{CallLog, Context, Event, Listener, Outcome, Page, Shot};
 use crate::config::Allow;
 use crate::error::Result;
@@ -143,7 +143,7 @@ impl Recording {
         context.listen(Rc::<Self>::downgrade(self));
         self.coverage.borrow().iter().for_each(|coverage| coverage.watch(context));
         self.contexts.borrow_mut().push(context.clone());
-        context.add_script(TIMERS.clone(), false).await
+        context.add_script(WATCHERS.clone(), false).await
     }
 
     /// In milliseconds since the recording began.

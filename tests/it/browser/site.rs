@@ -8,7 +8,8 @@ use std::time::Duration;
 
 type Pages = Mutex<HashMap<String, String>>;
 
-/// Any URL takes `status`, `delay` (in milliseconds), `cookie` and `redirect` in its query.
+/// Any URL takes `status`, `cookie`, `redirect` and `cache` in its query, and the milliseconds to wait
+/// before the head, `delay`, and before the body, `stall`.
 pub(super) struct Site {
     pub(super) origin: String,
     pages: Arc<Pages>,
@@ -61,7 +62,9 @@ fn answer(mut stream: &TcpStream, pages: &Pages, requests: &Mutex<Vec<Vec<u8>>>)
 
     let url = url::Url::parse(&format!("http://site.test{}", head.split(' ').nth(1)?)).ok()?;
     let query: HashMap<_, _> = url.query_pairs().collect();
-    std::thread::sleep(Duration::from_millis(query.get("delay").map_or(0, |delay| delay.parse().unwrap())));
+    let wait =
+        |key| std::thread::sleep(Duration::from_millis(query.get(key).map_or(0, |it| it.parse().unwrap())));
+    wait("delay");
     let page = pages.lock().unwrap().get(url.path()).cloned();
     let usual = if query.contains_key("redirect") {
         "302"
@@ -78,6 +81,9 @@ fn answer(mut stream: &TcpStream, pages: &Pages, requests: &Mutex<Vec<Vec<u8>>>)
     );
     reply.extend(query.get("cookie").map(|cookie| format!("set-cookie: {cookie}; Path=/\r\n")));
     reply.extend(query.get("redirect").map(|to| format!("location: {to}\r\n")));
+    reply.extend(query.get("cache").map(|rule| format!("cache-control: {rule}\r\n")));
     let body = page.unwrap_or("Not found".to_owned());
-    write!(stream, "{reply}content-length: {}\r\n\r\n{body}", body.len()).ok()
+    stream.write_all(format!("{reply}content-length: {}\r\n\r\n", body.len()).as_bytes()).ok()?;
+    wait("stall");
+    stream.write_all(body.as_bytes()).ok()
 }

@@ -107,6 +107,24 @@ fn a_page_that_loads_slowly_is_waited_for_and_never_passed_early() {
 }
 
 #[test]
+fn a_slow_body_is_waited_for_however_it_is_read() {
+    let readers = [
+        "const it = await get(); await it.text()",
+        "const it = await get(); await it.clone().text()",
+        "const it = await get(); await it.body.getReader().read()",
+        "await get(); const it = await get(); await it.text()",
+    ];
+    let get = "const get = () => fetch('/ok?cache=no-store&stall=4000');";
+    let pages = readers.map(|read| format!("Hi<script type=module>{get} {read}; missing()</script>"));
+    check(&pages.each_ref().map(|page| (page.as_str(), "", "page-error")));
+}
+
+#[test]
+fn a_fetch_that_fails_unhandled_is_a_page_error() {
+    check(&[("Hi<script>fetch('/ok', { integrity: 'sha256-AAAA' })</script>", "", "page-error")]);
+}
+
+#[test]
 fn an_error_in_the_evidence_is_in_the_verdict() {
     let desk = Desk::with(&[("/", "<h1>Home</h1>")]);
     // No wait can foresee an interval, so its errors begin at any point up to the very end.

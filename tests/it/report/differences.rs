@@ -84,6 +84,24 @@ fn a_page_with_a_toast_is_compared() {
     verify(&repo).exits(0).says("2 of 2 views differ");
 }
 
+/// The static server answers with `no-store`, so Chromium never ends this request.
+#[test]
+fn a_step_that_leaves_a_body_unread_is_compared() {
+    let body = |word| {
+        format!("<button onclick=\"fetch('saved.json').then(() => (textContent = '{word}'))\">Save</button>")
+    };
+    let flow = "await step('Press', async () => {
+        await page.click('button');
+        await expect(page.locator('button')).not.toHaveText('Save');
+        await page.waitForTimeout(500);
+    });";
+    let map = "workflows: [{ id: w, entry: /, script: flow.js, paths: [index.html] }]";
+    let repo = site("", map, &body("Saved"), &body("Lost"), &[("saved.json", "1"), ("flow.js", flow)]);
+    verify(&repo).exits(0);
+    let found = differences(&repo);
+    assert_eq!(found["views"][0]["name"], "Press", "{found}");
+}
+
 /// These two are drawn by the compositor. The head's are a second further on when the picture is taken.
 #[test]
 fn a_moving_transform_or_opacity_is_no_difference() {
