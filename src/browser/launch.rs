@@ -44,9 +44,11 @@ const FLAGS: [&str; 28] = [
     "--disable-partial-raster",
     "--password-store=basic",
     "--use-mock-keychain",
+    // Every workflow has a context of its own, so a spare renderer is mostly started in vain.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PaintHolding,Translate,\
      MediaRouter,DialMediaRouteProvider,GlobalMediaControls,HttpsUpgrades,OptimizationHints,LensOverlay,\
-     AutofillServerCommunication,ThirdPartyStoragePartitioning,AvoidUnnecessaryBeforeUnloadCheckSync",
+     AutofillServerCommunication,ThirdPartyStoragePartitioning,AvoidUnnecessaryBeforeUnloadCheckSync,\
+     SpareRendererForSitePerProcess",
 ];
 
 const HEADLESS_FLAGS: [&str; 6] = [
