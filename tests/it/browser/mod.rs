@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::{BINARY, Ran, TestRepo, chromium, node_modules};
+use crate::support::{BINARY, Ran, TestRepo, chromium, node_modules, playwrights_browser};
 use site::Site;
 
 /// A site, and a home whose daemon stops with the test.
@@ -86,7 +86,7 @@ impl Desk {
         std::fs::create_dir_all(&dir).unwrap();
         std::fs::copy(spec, dir.join("replay.spec.ts")).unwrap();
         let _ = std::os::unix::fs::symlink(node_modules(), dir.join("node_modules"));
-        let config = serde_json::json!({ "use": { "baseURL": self.site.origin, "launchOptions": { "executablePath": chromium() } } });
+        let config = serde_json::json!({ "use": { "baseURL": self.site.origin, "launchOptions": { "executablePath": playwrights_browser() } } });
         std::fs::write(dir.join("playwright.config.mjs"), format!("export default {config};")).unwrap();
         let mut playwright = self.repo.program(node_modules().join(".bin/playwright"));
         Ran::of(playwright.arg("test").current_dir(dir).envs(environment.iter().copied()))

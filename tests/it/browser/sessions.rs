@@ -105,7 +105,7 @@ fn no_step_is_lost_to_another_of_the_same_name_or_at_the_same_time() {
         .arg(project("tests/parity/open-trace.mjs"))
         .arg(desk.out("trace.zip"))
         .args(["toBeVisible", "Home > Framed"]);
-    Ran::of(viewer.env("DIFFPROOF_BROWSER", super::chromium())).exits(0);
+    Ran::of(viewer.env("DIFFPROOF_BROWSER", super::playwrights_browser())).exits(0);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn playwright_replays_the_script_on_the_good_shop_and_not_the_broken_one() {
         "testDir": "checkout",
         "testMatch": "checkout/replay.spec.ts",
         "expect": { "timeout": 5000 },
-        "use": { "baseURL": format!("http://127.0.0.1:{port}"), "launchOptions": { "executablePath": crate::support::chromium() } },
+        "use": { "baseURL": format!("http://127.0.0.1:{port}"), "launchOptions": { "executablePath": crate::support::playwrights_browser() } },
         "webServer": { "command": format!("python3 -m http.server -b 127.0.0.1 -d ../repo/site {port}"), "port": port, "stderr": "ignore" },
     });
     std::fs::write(repo.outside("out/playwright.config.mjs"), format!("export default {config};")).unwrap();

@@ -4,7 +4,7 @@ mod differences;
 mod page;
 mod viewer;
 
-use crate::support::{Ran, TestRepo, node_modules, project};
+use crate::support::{Ran, TestRepo, node_modules, playwrights_browser, project};
 
 const MAP: &str = "workflow-map.yaml";
 
@@ -13,11 +13,8 @@ impl TestRepo {
     #[track_caller]
     fn browse(&self, script: &str, args: &[&str]) {
         node_modules();
-        let browser = std::env::var_os("DIFFPROOF_BROWSER").map(Into::into).or_else(|| {
-            ["chromium", "chromium-browser", "google-chrome"].iter().find_map(|name| which::which(name).ok())
-        });
         let mut node = self.program("node");
         node.arg(project("tests/node/report").join(script)).args(args);
-        Ran::of(node.env("DIFFPROOF_BROWSER", browser.expect("Chromium is installed"))).exits(0);
+        Ran::of(node.env("DIFFPROOF_BROWSER", playwrights_browser())).exits(0);
     }
 }

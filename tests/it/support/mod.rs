@@ -154,3 +154,8 @@ pub(crate) fn make_executable(path: &Path) {
 pub(crate) fn chromium() -> PathBuf {
     which::which(std::env::var_os("DIFFPROOF_BROWSER").unwrap_or("chromium".into())).unwrap()
 }
+
+/// For Playwright where it is not being compared with diffproof. The headless shell, its usual browser, costs less.
+pub(crate) fn playwrights_browser() -> PathBuf {
+    which::which("chromium-headless-shell").unwrap_or_else(|_| chromium())
+}
