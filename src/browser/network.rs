@@ -278,7 +278,7 @@ impl Page {
             event.response.take().map(|response| response.at(event.timestamp, event.has_extra_info)),
         );
         // If nothing reads its body, this is the last that is heard of it.
-        if request.resource_type == "fetch" {
+        if request.is_answered_fetch() {
             self.network.borrow_mut().note_news_of(&request);
         }
         self.emit(&Event::Response(&request));

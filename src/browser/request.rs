@@ -100,6 +100,10 @@ impl Request {
         self.response.borrow().as_ref().map(|response| response.status)
     }
 
+    pub(super) fn is_answered_fetch(&self) -> bool {
+        self.resource_type == "fetch" && self.status().is_some()
+    }
+
     pub(crate) fn failure(&self) -> Option<String> {
         self.end.borrow().as_ref()?.failure.clone()
     }

@@ -168,10 +168,6 @@ impl Page {
 }
 
 impl Request {
-    fn is_answered_fetch(&self) -> bool {
-        self.resource_type == "fetch" && self.status().is_some()
-    }
-
     /// Media and event streams stay open for as long as they like.
     fn is_stream(&self) -> bool {
         let is_events = self.response.borrow().as_ref().is_some_and(|it| it.mime_type == "text/event-stream");

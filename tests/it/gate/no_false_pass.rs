@@ -3,7 +3,7 @@
 use std::process::Stdio;
 
 use super::*;
-use crate::support::{BINARY, make_executable};
+use crate::support::{BINARY, chromium, make_executable};
 
 /// Approves and verifies, and gives the kinds of the first workflow's failures.
 #[track_caller]
@@ -74,11 +74,10 @@ fn a_browser_that_is_killed() {
         "await expect(page.getByRole('heading')).toBeVisible();\nawait step('first', () => {});\nawait page.waitForTimeout(60000);",
     );
     repo.approve();
-    let browser = std::env::var("DIFFPROOF_BROWSER").unwrap_or("chromium".to_owned());
     let wrapper = repo.outside("browser");
     std::fs::write(
         &wrapper,
-        format!("#!/bin/sh\necho $$ > {}\nexec {browser} \"$@\"\n", repo.outside("pid").display()),
+        format!("#!/bin/sh\necho $$ > {}\nexec {:?} \"$@\"\n", repo.outside("pid").display(), chromium()),
     )
     .unwrap();
     make_executable(&wrapper);
