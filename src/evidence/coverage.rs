@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{FileCoverage, traffic};
+use super::{Branch, FileCoverage, traffic};
 use crate::error::Result;
 
 pub(crate) const LCOV_FILE: &str = "lcov.info";
@@ -80,7 +80,9 @@ impl FileCoverage {
             Ran,
         }
         let mut claims: BTreeMap<&str, BTreeMap<usize, Claim>> = BTreeMap::new();
+        let mut by_path: BTreeMap<&str, Vec<(&Self, bool)>> = BTreeMap::new();
         for (file, is_planned) in files {
+            by_path.entry(&file.path).or_default().push((file, is_planned));
             let unobserved = if is_planned { Claim::MayHaveRun } else { Claim::Unseen };
             let known = claims.entry(&file.path).or_default();
             for (lines, claim) in
@@ -95,14 +97,22 @@ impl FileCoverage {
             let with = |wanted: &[Claim]| {
                 lines.iter().filter(|(_, claim)| wanted.contains(claim)).map(|(line, _)| *line).collect()
             };
+            let ran: Vec<usize> = with(&[Claim::Ran]);
             Self {
                 path: path.to_owned(),
-                ran: with(&[Claim::Ran]),
+                untaken: untaken_by_all(&by_path[path], &ran),
+                ran,
                 not_run: with(&[Claim::NotRun]),
                 unobserved: with(&[Claim::Unseen, Claim::MayHaveRun]),
             }
         };
         claims.into_iter().map(settle).collect()
+    }
+
+    /// The lines that ran, but not all of whose changed branches did.
+    pub(crate) fn ran_in_part(&self) -> Vec<usize> {
+        let lines = BTreeSet::from_iter(self.untaken.iter().map(|branch| branch.line));
+        self.ran.iter().copied().filter(|line| lines.contains(line)).collect()
     }
 
     /// The numbers of lines that ran, did not run, and were not observed.
@@ -111,4 +121,19 @@ impl FileCoverage {
             (sum.0 + file.ran.len(), sum.1 + file.not_run.len(), sum.2 + file.unobserved.len())
         })
     }
+}
+
+/// One workflow may take the branch that another leaves out.
+fn untaken_by_all(files: &[(&FileCoverage, bool)], ran: &[usize]) -> Vec<Branch> {
+    let ran = BTreeSet::from_iter(ran);
+    let all = files.iter().flat_map(|(file, _)| &file.untaken);
+    let mut left = BTreeSet::from_iter(all.filter(|branch| ran.contains(&branch.line)));
+    for (file, is_planned) in files {
+        let own = BTreeSet::from_iter(&file.untaken);
+        let unobserved = file.unobserved.iter().filter(|_| *is_planned);
+        let begun = file.ran.iter().chain(unobserved).chain(own.iter().map(|branch| &branch.line));
+        let begun = BTreeSet::from_iter(begun);
+        left.retain(|branch| own.contains(branch) || !begun.contains(&branch.line));
+    }
+    left.into_iter().copied().collect()
 }

@@ -14,6 +14,6 @@ pub(crate) use coverage::{BlindSpot, LCOV_FILE, MAP_PATCH_FILE, Usage};
 pub(crate) use differences::{Differences, Region, ViewDifference};
 pub(crate) use manifest::{Manifest, digest_of};
 pub(crate) use results::{
-    BaseOutcome, FileCoverage, LeftOut, OnBase, REPORT_FILE, RESULTS_FILE, Results, Signoff, Status, Verdict,
-    WorkflowResult,
+    BaseOutcome, Branch, FileCoverage, LeftOut, OnBase, REPORT_FILE, RESULTS_FILE, Results, Signoff, Status,
+    Verdict, WorkflowResult,
 };

@@ -138,4 +138,14 @@ pub(crate) struct FileCoverage {
     pub(crate) ran: Vec<usize>,
     pub(crate) not_run: Vec<usize>,
     pub(crate) unobserved: Vec<usize>,
+    /// On lines of which something ran, where the changed branches start that did not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) untaken: Vec<Branch>,
+}
+
+/// Both are counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Branch {
+    pub(crate) line: usize,
+    pub(crate) column: usize,
 }

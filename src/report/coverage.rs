@@ -15,10 +15,8 @@ pub(super) fn render(results: &Results) -> String {
     let mut shown = String::new();
     if ran + not_run + unobserved > 0 {
         let title = lines_ran(ran, not_run, unobserved);
-        shown = match not_run + unobserved {
-            0 => format!("\n{}\n", paint(BOLD, title)),
-            _ => section(&title, the_rest(results, unobserved > 0)),
-        };
+        let rest = the_rest(results, unobserved > 0);
+        shown = if rest.is_empty() { format!("\n{}\n", paint(BOLD, title)) } else { section(&title, rest) };
     }
     let patch = results.out.as_ref().map(|out| out.join(MAP_PATCH_FILE)).filter(|patch| patch.is_file());
     let command =
@@ -28,13 +26,15 @@ pub(super) fn render(results: &Results) -> String {
 
 fn the_rest(results: &Results, explain: bool) -> Vec<String> {
     let files = &results.coverage;
-    let not_run = files.iter().map(|file| (WAIT, "not run", file, &file.not_run));
-    let unobserved = files.iter().map(|file| (DIM, "unobserved", file, &file.unobserved));
+    let not_run = files.iter().map(|file| (WAIT, "not run", file, file.not_run.clone()));
+    let in_part = files.iter().map(|file| (WAIT, "in part", file, file.ran_in_part()));
+    let unobserved = files.iter().map(|file| (DIM, "unobserved", file, file.unobserved.clone()));
     let mut rows: Vec<String> = not_run
+        .chain(in_part)
         .chain(unobserved)
         .filter(|(.., lines)| !lines.is_empty())
         .map(|(style, word, file, lines)| {
-            format!("{}  {}:{}", paint(style, format!("{word:<10}")), printable(&file.path), spans(lines))
+            format!("{}  {}:{}", paint(style, format!("{word:<10}")), printable(&file.path), spans(&lines))
         })
         .collect();
     let more = rows.len().saturating_sub(MAX_FILES);

@@ -26,6 +26,7 @@ pub(super) struct ChangedFile {
 /// A changed token, on one line.
 pub(super) struct Spot {
     pub(super) line: u32,
+    pub(super) column: u32,
     pub(super) token: Token<Position>,
     /// What a compiler that keeps the token would write too; empty for a keyword or an operator.
     pub(super) word: String,
@@ -60,9 +61,11 @@ impl ChangedFile {
             }
             spots.extend(edited.into_iter().map(|index| {
                 let token = &on_line[index];
-                let shown = &text[token.bytes.start.max(bytes.start)..token.bytes.end.min(bytes.end)];
+                let start = token.bytes.start.max(bytes.start);
+                let (shown, (_, column)) =
+                    (&text[start..token.bytes.end.min(bytes.end)], lines.position(start));
                 let word = if token.is_named { shown.trim().trim_matches(['"', '\'']) } else { "" };
-                Spot { line, token: token.placed(|byte| lines.position(byte)), word: word.to_owned() }
+                Spot { line, column, token: token.placed(|byte| lines.position(byte)), word: word.to_owned() }
             }));
         }
         Self { path: path.to_owned(), text, is_minified, spots, other_lines }

@@ -9,7 +9,7 @@ use super::changed::ChangedFile;
 use super::counts::{Fate, Seen};
 use super::layout::SpotId;
 use super::syntax;
-use crate::evidence::{BlindSpot, FileCoverage};
+use crate::evidence::{BlindSpot, Branch, FileCoverage};
 
 /// Files that no framework sends to the browser, or runs while it renders a page ahead of time.
 static HANDLER: LazyLock<Regex> = LazyLock::new(|| {
@@ -19,6 +19,9 @@ static HANDLER: LazyLock<Regex> = LazyLock::new(|| {
 static PAGELESS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"\bself\.(addEventListener|on\w+|__\w+)|\bonconnect\b").expect("a valid pattern")
 });
+
+/// By function, then by branch: the column of its first changed token, and the fates of all.
+type Line = BTreeMap<Option<usize>, BTreeMap<usize, (u32, Vec<Fate>)>>;
 
 pub(super) struct Sight {
     pub(super) page: Seen,
@@ -39,9 +42,7 @@ impl Sight {
         let mut blind_spots = BTreeSet::new();
         let mut files = Vec::new();
         for (index, file) in changed.iter().enumerate() {
-            type ByBranch = BTreeMap<usize, Vec<Fate>>;
-            // By line, then by function.
-            let mut lines: BTreeMap<u32, BTreeMap<Option<usize>, ByBranch>> = BTreeMap::new();
+            let mut lines: BTreeMap<u32, Line> = BTreeMap::new();
             let if_unseen = self.fate_if_unseen(file, is_app_code(&file.path));
             for (number, spot) in file.spots.iter().enumerate() {
                 let fate = self.fate((index, number), &file.path, if_unseen).unwrap_or_else(|blind_spot| {
@@ -49,7 +50,7 @@ impl Sight {
                     Fate::Unknown
                 });
                 let branches = lines.entry(spot.line).or_default().entry(spot.token.function).or_default();
-                branches.entry(spot.token.branch).or_default().push(fate);
+                branches.entry(spot.token.branch).or_insert((spot.column, Vec::new())).1.push(fate);
             }
             let mut coverage = FileCoverage { path: file.path.clone(), ..FileCoverage::default() };
             let fates = lines.iter().map(|(line, functions)| (*line, fate_of_line(functions)));
@@ -62,6 +63,8 @@ impl Sight {
                 list.push(line as usize + 1);
             }
             coverage.unobserved.sort_unstable();
+            coverage.untaken = lines.iter().flat_map(|(line, functions)| untaken(*line, functions)).collect();
+            coverage.untaken.sort_unstable();
             files.push(coverage);
         }
         (files, Vec::from_iter(blind_spots))
@@ -111,12 +114,22 @@ impl Sight {
 
 /// A line ran if, in each function that has a changed token on it, the changed tokens of some branch all ran.
 /// So a handler that is written inside its element must be called, and not only rendered.
-fn fate_of_line(functions: &BTreeMap<Option<usize>, BTreeMap<usize, Vec<Fate>>>) -> Fate {
-    let of_branch = |tokens: &Vec<Fate>| tokens.iter().copied().filter(|fate| *fate != Fate::Unseen).min();
-    let of_function = |branches: &BTreeMap<usize, Vec<Fate>>| branches.values().filter_map(of_branch).max();
-    functions
-        .values()
-        .map(|branches| of_function(branches).unwrap_or(Fate::Unknown))
-        .min()
-        .unwrap_or_default()
+fn fate_of_line(functions: &Line) -> Fate {
+    let of_function = |branches: &BTreeMap<_, (_, Vec<Fate>)>| {
+        branches.values().filter_map(|(_, tokens)| seen(tokens).min()).max().unwrap_or(Fate::Unknown)
+    };
+    functions.values().map(of_function).min().unwrap_or_default()
+}
+
+/// Empty where none of the line ran, which `not_run` says already.
+fn untaken(line: u32, functions: &Line) -> Vec<Branch> {
+    let best =
+        functions.values().flat_map(BTreeMap::values).map(|(column, tokens)| (column, seen(tokens).max()));
+    let is_begun = best.clone().any(|(_, fate)| fate > Some(Fate::NotRun));
+    let skipped = best.filter(|(_, fate)| is_begun && *fate == Some(Fate::NotRun));
+    skipped.map(|(column, _)| Branch { line: line as usize + 1, column: *column as usize + 1 }).collect()
+}
+
+fn seen(tokens: &[Fate]) -> impl Iterator<Item = Fate> {
+    tokens.iter().copied().filter(|fate| *fate != Fate::Unseen)
 }

@@ -25,6 +25,8 @@ pub(super) struct Changes<'a> {
 #[derive(Clone, Copy, Default, Serialize)]
 struct Tally {
     ran: usize,
+    /// Of those that ran.
+    in_part: usize,
     not_run: usize,
     unobserved: usize,
 }
@@ -60,6 +62,7 @@ impl Tally {
     fn of<'a>(files: impl IntoIterator<Item = &'a FileCoverage>) -> Self {
         files.into_iter().fold(Self::default(), |sum, file| Self {
             ran: sum.ran + file.ran.len(),
+            in_part: sum.in_part + file.ran_in_part().len(),
             not_run: sum.not_run + file.not_run.len(),
             unobserved: sum.unobserved + file.unobserved.len(),
         })
@@ -155,7 +158,9 @@ fn row(line: &similar::InlineChange<str>, coverage: Option<&FileCoverage>) -> Ro
     let new = line.new_index().map(|index| index + 1);
     let fate = coverage.zip(new).and_then(|(file, number)| {
         let fates = [("not-run", &file.not_run), ("unobserved", &file.unobserved), ("ran", &file.ran)];
-        fates.into_iter().find(|(_, lines)| lines.contains(&number)).map(|(fate, _)| fate)
+        let (fate, _) = fates.into_iter().find(|(_, lines)| lines.contains(&number))?;
+        let is_in_part = fate == "ran" && file.untaken.iter().any(|branch| branch.line == number);
+        Some(if is_in_part { "ran-in-part" } else { fate })
     });
     let mut parts: Vec<(bool, String)> = line
         .values()
@@ -180,7 +185,7 @@ mod tests {
 
     fn check(before: &str, after: &str, room: usize, expected: &[(&str, Option<&str>)], is_cut: bool) {
         let coverage =
-            FileCoverage { path: String::new(), ran: vec![2], not_run: vec![3], unobserved: vec![4] };
+            FileCoverage { ran: vec![2], not_run: vec![3], unobserved: vec![4], ..FileCoverage::default() };
         let change =
             Change { path: String::new(), old_path: None, kind: ChangeKind::Modified, old: None, new: None };
         let mut file = heading(&change, None, &Results::default(), &Context::default());

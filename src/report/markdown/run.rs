@@ -85,10 +85,12 @@ pub(super) fn coverage(page: &mut Page, results: &Results) {
     }
     page.paragraph(&format!("**{}.**", lines_ran(ran, not_run, unobserved)));
     let row = |file: &FileCoverage| {
-        format!("| {} | {} | {} |", code(&file.path), spans(&file.not_run), spans(&file.unobserved))
+        let cells = [&file.not_run, &file.ran_in_part(), &file.unobserved].map(|lines| spans(lines));
+        let has_any = cells.iter().any(|cell| !cell.is_empty());
+        has_any.then(|| format!("| {} | {} |", code(&file.path), cells.join(" | ")))
     };
-    let rows = files.iter().filter(|file| !file.not_run.is_empty() || !file.unobserved.is_empty()).map(row);
-    page.section("| File | Did not run | Could not be observed |\n|---|---|---|\n", rows, 6);
+    let header = "| File | Did not run | Ran in part | Could not be observed |\n|---|---|---|---|\n";
+    page.section(header, files.iter().filter_map(row), 6);
 }
 
 pub(super) fn replays(page: &mut Page, results: &Results, scripts: &BTreeMap<String, String>) {

@@ -53,7 +53,9 @@ fn check(repo: &TestRepo, holder: &Value, path: &str, marks: &[&str]) {
     };
     let expected = serde_json::json!({ "path": path, "ran": lines('+'), "not_run": lines('-'), "unobserved": lines('?') });
     let found = holder["coverage"].as_array().into_iter().flatten().find(|file| file["path"] == path);
-    assert_eq!(found, Some(&expected), "blind spots: {}", holder["blind_spots"]);
+    let mut found = found.cloned();
+    found.as_mut().and_then(Value::as_object_mut).map(|file| file.remove("untaken"));
+    assert_eq!(found, Some(expected), "blind spots: {}", holder["blind_spots"]);
 }
 
 #[track_caller]

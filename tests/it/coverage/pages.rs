@@ -179,3 +179,27 @@ fn a_copy_of_a_changed_file_does_not_run_it() {
     check(&repo, &results, "a/app.js", &["+title"]);
     check(&repo, &results, "b/app.js", &["-title"]);
 }
+
+#[test]
+fn a_line_ran_in_part_until_some_workflow_takes_each_of_its_changed_branches() {
+    let app = "document.getElementById('block').onclick = () => (document.title = location.hash ? 'OLD a' : 'OLD b');
+document.getElementById('short').onclick = () => (document.title = 'OLD c'.trim() || 'OLD d');
+document.getElementById('risky').onclick = () => (document.title = 'OLD e' ? 'OLD f' : 'unchanged');
+";
+    let all = "for (const id of ['block', 'short', 'risky']) await page.click('#' + id);";
+    let other = "await page.evaluate(() => (location.hash = 'x')); await page.click('#block');";
+    let repo = site(&[("all", EVERYTHING, all), ("other", EVERYTHING, other)], app);
+    let results = verify(&repo).exits(0).json();
+    check(&repo, &results, "app.js", &["+new a", "+new c", "+new e"]);
+
+    let at = |word: &str| {
+        let (index, line) = app.lines().enumerate().find(|(_, line)| line.contains(word)).unwrap();
+        serde_json::json!({ "line": index + 1, "column": line.find(word).unwrap() + 1 })
+    };
+    let untaken = |holder: &Value| holder["coverage"][0]["untaken"].as_array().unwrap().clone();
+    assert_eq!(untaken(workflow(&results, "all")), [at("'OLD a"), at("'OLD d")]);
+    assert_eq!(untaken(&results), [at("'OLD d")]);
+    repo.diffproof(["status"]).exits(0).says("in part     app.js:2\n");
+    let report = std::fs::read_to_string(repo.outside("out/report.html")).unwrap();
+    assert_eq!(report.matches("<span class=\"fate\">ran in part</span>").count(), 1);
+}

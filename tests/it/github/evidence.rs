@@ -123,7 +123,8 @@ fn shards_are_merged_and_a_missing_one_fails() {
     pull.stands("failure: Failed: the evidence of shard 1/2 is missing");
 
     pull.run(["record", "--shard", "1/2"]).exits(3);
-    let lines = |ran, not_run| json!([{ "path": "a.js", "ran": ran, "not_run": not_run, "unobserved": [9] }]);
+    let untaken = json!([{ "line": 1, "column": 5 }]);
+    let lines = |ran, not_run| json!([{ "path": "a.js", "ran": ran, "not_run": not_run, "unobserved": [9], "untaken": untaken }]);
     for (shard, coverage) in
         [(1, lines(json!([1]), json!([2, 3, 4, 7]))), (2, lines(json!([2]), json!([1, 3, 4, 7])))]
     {
@@ -136,7 +137,7 @@ fn shards_are_merged_and_a_missing_one_fails() {
     pull.run(["publish"]).exits(0).says("::warning file=a.js,line=3,");
     pull.stands("success: Passed: 2 workflows passed");
     pull.shows("**2 of 6 changed lines ran.**");
-    pull.shows("| `a.js` | 3–4, 7 | 9 |");
+    pull.shows("| `a.js` | 3–4, 7 | 1 | 9 |");
 }
 
 #[test]
