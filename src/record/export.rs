@@ -8,8 +8,8 @@ use super::app::{PREPARE_TIMEOUT, run_step};
 use super::environment::Environment;
 use super::packages::Installed;
 use super::{Event, Progress};
-use crate::config::App;
-use crate::error::Result;
+use crate::config::{App, MAP_FILE};
+use crate::error::{Error, Kind, Result};
 use crate::git::Snapshot;
 use crate::home::Home;
 use crate::{digest, process};
@@ -120,6 +120,21 @@ impl Export {
             }
         }
         Ok(Self { dir, _lock: lock })
+    }
+
+    /// An app that starts in the checkout, where its packages are, fails here without an `install`.
+    pub(super) fn explain(&self, app: &App, mut error: Error) -> Error {
+        let root = self.dir.join(&app.root);
+        let manifest = fs_err::read_to_string(root.join("package.json")).unwrap_or_default();
+        let needs_packages =
+            ["\"dependencies\"", "\"devDependencies\""].iter().any(|key| manifest.contains(key));
+        let mut folders = root.ancestors().take_while(|folder| folder.starts_with(&self.dir));
+        let has_packages = folders.any(|folder| folder.join("node_modules").exists());
+        if error.kind == Kind::App && app.install.is_none() && needs_packages && !has_packages {
+            error.message += "; this copy of the revision has no packages, as the map gives no `install`";
+            error.hints = vec![format!("give the app an `install:`, such as `npm ci`, in {MAP_FILE}")];
+        }
+        error
     }
 }
 

@@ -86,7 +86,12 @@ impl<'a> Stage<'a> {
         };
         let is_head = std::ptr::eq(revision, recording.head);
         let observer = if is_head { Observer::new(recording, &tree)? } else { None };
-        let start = |app| RunningApp::start(recording, app, &tree, observer.is_some());
+        let start = |app| {
+            RunningApp::start(recording, app, &tree, observer.is_some()).map_err(|error| match &export {
+                Some(export) => export.explain(&app.config, error),
+                None => error,
+            })
+        };
         let apps = planned.into_iter().map(start).collect::<Result<_>>()?;
         Ok(Self { recording, recorder, revision, apps, observer, tree, _export: export })
     }
