@@ -127,7 +127,26 @@ impl Base<'_> {
             return Ok(());
         }
         (self.recording.progress)(Event::Doing(format!("compare: running the same on {name}")));
-        self.record(&wanted)
+        self.record(&wanted)?;
+        self.keep(&wanted);
+        Ok(())
+    }
+
+    /// The cache's key names the head's writers, so it does not describe runs that met another one's data.
+    fn keep(&self, wanted: &[Wanted]) {
+        let Self { recording, writers, .. } = *self;
+        let dirs = wanted.iter().map(|(workflow, _)| (*workflow, recording.base_dir(&workflow.dir)));
+        if dirs.clone().any(|(workflow, dir)| writers.misses(recording, workflow, &dir)) {
+            return;
+        }
+        let runs = self.runs.lock().unwrap_or_else(PoisonError::into_inner);
+        for (workflow, dir) in dirs.filter(|(workflow, _)| workflow.command.is_none()) {
+            if let Some(run) = runs.get(&workflow.id).filter(|run| !run.attempt.broke_off)
+                && let Err(error) = self.cache.keep(workflow, run, &dir)
+            {
+                (recording.progress)(Event::Warning(format!("the base's run could not be cached: {error}")));
+            }
+        }
     }
 
     fn note(&self, workflow: &Workflow, run: BaseRun) {
@@ -154,12 +173,6 @@ impl Base<'_> {
                     let (again, _) = run_in(tempfile::tempdir()?.path(), extras)?;
                     run.recounts.extend(again.reached_its_end().then_some(again.failures));
                 }
-            }
-            if !run.attempt.broke_off
-                && workflow.command.is_none()
-                && let Err(error) = self.cache.keep(workflow, &run, &dir)
-            {
-                (recording.progress)(Event::Warning(format!("the base's run could not be cached: {error}")));
             }
             self.note(workflow, run);
             Ok(baton)

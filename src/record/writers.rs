@@ -30,11 +30,14 @@ impl Recording<'_> {
 impl Writers {
     /// `dir` holds the evidence of an attempt.
     pub(super) fn note(&mut self, recording: &Recording, workflow: &Workflow, dir: &Path) {
-        if recording.can_start_afresh(workflow)
-            && traffic::exchanges(dir).iter().any(traffic::Exchange::writes)
-        {
+        if wrote(recording, workflow, dir) {
             self.0.insert(workflow.id.clone());
         }
+    }
+
+    /// Whether the attempt in `dir` wrote data, although the workflow wrote none on the head.
+    pub(super) fn misses(&self, recording: &Recording, workflow: &Workflow, dir: &Path) -> bool {
+        !self.includes(workflow) && wrote(recording, workflow, dir)
     }
 
     pub(super) fn includes(&self, workflow: &Workflow) -> bool {
@@ -74,4 +77,8 @@ impl Writers {
         let workflows = recording.workflows.iter().copied().filter(|it| ids.contains(it.id.as_str()));
         Round { workflows: workflows.collect(), jobs }
     }
+}
+
+fn wrote(recording: &Recording, workflow: &Workflow, dir: &Path) -> bool {
+    recording.can_start_afresh(workflow) && traffic::exchanges(dir).iter().any(traffic::Exchange::writes)
 }
