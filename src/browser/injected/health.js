@@ -2,6 +2,7 @@
 
 import { descendants, isTextVisible, isVisible, preview, squash } from './dom.js';
 import { nameOf } from './names.js';
+import { isCountdown } from './roles.js';
 
 const BUSY_ROLES = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])';
 const BUSY_MARKS = `${BUSY_ROLES}, [class*=spinner i], [id*=spinner i], [class*=skeleton i], [class~=loader i],
@@ -44,8 +45,6 @@ function busySigns(texts) {
   const marked = descendants(document, BUSY_MARKS).filter(
     (element) => element.matches(BUSY_ROLES) || (!element.matches('html, body, input, button, a') && isBare(element)),
   );
-  // A toast's bar counts down to its closing.
-  const isCountdown = (element) => /\btimer\b/i.test(element.getAttribute('aria-label') ?? '');
   const worded = texts.filter((text) => text.length < 200 && BUSY_TEXT.test(squash(text.data)));
   return [...marked.filter((element) => !isCountdown(element)), ...worded.map((text) => text.parentElement)].filter(
     (element) =>

@@ -3,7 +3,7 @@
 
 import { descendants, forget, isVisible, parentOf, preview, squash } from './dom.js';
 import { ariaTree } from './outline.js';
-import { maskedElements } from './roles.js';
+import { isCountdown, maskedElements } from './roles.js';
 
 /** @typedef {{ kind: string, path: string, text: string, element: string, pixels: number }} LayoutFault */
 
@@ -15,6 +15,8 @@ const AWAITED_ANIMATION_MS = 300;
 /** At a rate of 0, Chromium goes on drawing a transform or an opacity as it last was. `pause` would override the CSS. */
 const CRAWL = 1e-6;
 const LONGEST_POSE_MS = 5000;
+/** More than an animation crawls in the longest pose, and too little to shift a letter. */
+const LAST_MS = 0.01;
 const MAX_OUTLINE_LINES = 5000;
 const MAX_LAYOUT_FAULTS = 100;
 
@@ -26,6 +28,22 @@ function runningAnimations() {
   const roots = [document, ...descendants(document).flatMap((element) => element.shadowRoot ?? [])];
   const all = roots.flatMap((root) => root.getAnimations());
   return all.filter((it) => it.playState === 'running' && it.playbackRate && it.timeline === document.timeline);
+}
+
+/** @returns {Element[]} */
+function restlessElements() {
+  // A page starts and pauses a countdown as toasts come in and the pointer passes.
+  const countdowns = descendants(document, '[role=progressbar]').filter(isCountdown);
+  return [...descendants(document, ALWAYS_MOVING), ...countdowns];
+}
+
+/** @param {string[]} masks @returns {boolean} whether an animation that shows has begun since the freeze */
+function hasThawed(masks) {
+  const unseen = [DEV_TOOLS, ...masks.filter(isSelector)].flatMap((selector) => descendants(document, selector));
+  const excused = new Set([...restlessElements(), ...unseen]);
+  const isExcused = (element) => Boolean(element) && (excused.has(element) || isExcused(parentOf(element)));
+  const shows = (/** @type {KeyframeEffect} */ effect) => !isExcused(effect.target);
+  return runningAnimations().some((it) => it.playbackRate !== CRAWL && shows(/** @type {KeyframeEffect} */ (it.effect)));
 }
 
 /** Lets what is about to end do so, for a moment at most. @returns {Promise<unknown>} */
@@ -46,7 +64,8 @@ function freeze() {
   for (const animation of runningAnimations()) {
     const { playbackRate, currentTime } = animation;
     const end = Number(animation.effect.getComputedTiming().endTime);
-    Object.assign(animation, { playbackRate: CRAWL, currentTime: end === Infinity ? 0 : Math.max(0, end - 1) });
+    const held = end === Infinity ? 0 : Math.max(0, end - LAST_MS);
+    Object.assign(animation, { playbackRate: CRAWL, currentTime: held });
     releases.push(() => {
       if (animation.playState !== 'idle') Object.assign(animation, { currentTime, playbackRate });
     });
@@ -175,7 +194,7 @@ function readPose({ masks, layout }) {
     const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
     return {
       outline: tree.children.flatMap((child) => outlineLines(child, '')).slice(0, MAX_OUTLINE_LINES),
-      masks: [...masked, ...descendants(document, ALWAYS_MOVING)].map(boxOf).filter((box) => box.width && box.height),
+      masks: [...masked, ...restlessElements()].map(boxOf).filter((box) => box.width && box.height),
       bad_masks: masks.filter((selector) => !isSelector(selector)),
       layout: layout ? layoutFaults() : [],
       scroll: [scrollX, scrollY],
@@ -209,9 +228,9 @@ export const POSING = {
     releases.push(() => clearTimeout(timer));
     return readPose(wanted);
   },
-  /** Gives null if the pose had already lapsed. */
+  /** Gives null if the pose had already lapsed, or something moved in it. */
   endPose(wanted) {
-    const pose = releases.length ? readPose({ ...wanted, layout: false }) : null;
+    const pose = releases.length && !hasThawed(wanted.masks) ? readPose({ ...wanted, layout: false }) : null;
     release();
     return pose;
   },

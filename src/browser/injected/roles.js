@@ -279,3 +279,8 @@ export function isReadOnly(element) {
 export function ownedBy(element) {
   return referencedBy(element, 'aria-owns');
 }
+
+/** A toast's bar counts down to its closing. @param {Element} element @returns {boolean} */
+export function isCountdown(element) {
+  return /\btimer\b/i.test(element.getAttribute('aria-label') ?? '');
+}
