@@ -14,6 +14,9 @@ pub(crate) struct Differences {
     pub(crate) views: Vec<ViewDifference>,
     /// Views that would not hold still, and so were not compared.
     pub(crate) restless: Vec<String>,
+    /// The base did not get to the end, so the head's later views were not compared.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) base_stopped_early: bool,
     /// As in `POST /api/orders → 201`.
     pub(crate) new_requests: Vec<String>,
     pub(crate) lost_requests: Vec<String>,
@@ -72,6 +75,9 @@ impl Differences {
         }
         if !self.restless.is_empty() {
             phrases.push(format!("{} would not hold still", count(self.restless.len(), "view")));
+        }
+        if self.base_stopped_early {
+            phrases.push("the base stopped before the end".to_owned());
         }
         phrases.join(", ")
     }

@@ -44,7 +44,8 @@ impl Side<'_> {
 pub(super) fn between(base: &Side, head: &Side) -> Option<Differences> {
     let (before, after) = (view::read(base.dir)?, view::read(head.dir)?);
     let pairs = after.iter().filter_map(|new| Some((before.iter().find(|old| old.key == new.key)?, new)));
-    let mut found = Differences::default();
+    let base_stopped_early = head.attempt.reached_its_end() && !base.attempt.reached_its_end();
+    let mut found = Differences { base_stopped_early, ..Differences::default() };
     let mut last_pictures = None;
     for (old, new) in pairs {
         let mut faults = new_faults(&old.pose.layout, &new.pose.layout);

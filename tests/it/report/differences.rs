@@ -235,7 +235,17 @@ fn the_base_runs_once_for_a_tree_and_afresh_for_a_failure() {
 fn a_base_that_cannot_start_is_a_note() {
     let map = "apps: [{ root: ., static: ., setup: grep -q Coffee index.html }]";
     let repo = site("", map, "<h1>Tea</h1>", "<h1>Coffee</h1>", &[]);
-    verify(&repo).exits(0).says("Nothing could be compared with main");
+    verify(&repo).exits(0).says("Nothing could be compared with main").never_says("`install`");
+}
+
+#[test]
+fn a_base_without_packages_names_the_key_that_installs_them() {
+    let map = "apps: [{ root: ., static: ., setup: test -d node_modules }]";
+    let files =
+        [("package.json", r#"{ "devDependencies": { "vite": "8" } }"#), (".gitignore", "node_modules")];
+    let repo = site("", map, "<h1>Tea</h1>", "<h1>Coffee</h1>", &files);
+    repo.write("node_modules/vite/index.js", "");
+    verify(&repo).exits(0).says("Nothing could be compared with main").says("the map gives no `install`");
 }
 
 #[test]
@@ -270,8 +280,7 @@ fn taking_a_view_ends_no_animation_and_shows_no_secret() {
 }
 
 /// `add` stores a job under a short random id, and `list` shows all jobs.
-#[test]
-fn the_base_and_a_retry_meet_the_data_of_this_plans_workflows() {
+fn job_board() -> TestRepo {
     let server = "const jobs = [];
         require('http').createServer((request, response) => {
           if (request.method === 'POST') jobs.push('a' + String(process.pid).padStart(4, '0'));
@@ -288,6 +297,12 @@ fn the_base_and_a_retry_meet_the_data_of_this_plans_workflows() {
     let repo = TestRepo::with(&[&files[..], &[("gate.yaml", "require_approval: false")]].concat());
     repo.write("look.js", "await expect(page.getByText('Jobs')).toBeVisible();");
     repo.commit_to_main();
+    repo
+}
+
+#[test]
+fn the_base_and_a_retry_meet_the_data_of_this_plans_workflows() {
+    let repo = job_board();
     let verify = || repo.diffproof(["verify", "--jobs", "1", "--out", "../out"]);
     repo.write("list", "good");
     for add in ["changed", ""] {
@@ -297,6 +312,58 @@ fn the_base_and_a_retry_meet_the_data_of_this_plans_workflows() {
     repo.write("add", "changed");
     repo.write("list", "bad");
     verify().exits(1).says("`list` passes on main and fails here");
+}
+
+#[test]
+fn a_base_that_met_data_which_the_head_never_wrote_is_not_kept() {
+    let repo = job_board();
+    let verify = || repo.diffproof(["verify", "--jobs", "1", "--out", "../out"]);
+    let server = repo.read("server.js");
+    let is_dead = "if (request.url === '/add') return response.writeHead(404).end();\n if (request.method";
+    repo.write("server.js", server.replace("if (request.method", is_dead));
+    repo.write("add", "changed");
+    repo.write("list", "good");
+    verify().exits(1).says("`add` passes on main and fails here");
+
+    repo.write("server.js", server);
+    repo.write("add", "");
+    verify().exits(0).says("no difference in").never_says(" of 2 views");
+}
+
+#[test]
+fn a_comparison_says_that_the_base_stopped_early() {
+    let flow = "expect(await page.locator('h1').textContent()).toBe('Coffee');";
+    let map = "workflows: [{ id: w, entry: /, routes: [/], script: flow.js }]";
+    let repo = site("", map, "<h1>Tea</h1>", "<h1>Coffee</h1>", &[("flow.js", flow)]);
+    verify(&repo).exits(0).says("the base stopped before the end");
+    let report = std::fs::read_to_string(repo.outside("out/report.html")).unwrap();
+    assert!(report.contains("the base stopped before the end"));
+}
+
+#[test]
+fn a_countdown_is_not_compared_wherever_it_was_paused() {
+    let bar = |label, seconds| {
+        format!(
+            "<style>@keyframes drain {{ to {{ scale: 0 1 }} }}</style><h1>Tea</h1>
+             <div role=progressbar aria-valuenow=1 aria-label='{label}'
+                  style='height: 9px; background: teal; animation: drain 5s -{seconds}s paused'></div>"
+        )
+    };
+    for (label, outcome) in [("notification timer", "no difference in"), ("Upload", "2 of 2 views differ")] {
+        verify(&site("", "", &bar(label, 1), &bar(label, 2), &[])).exits(0).says(outcome);
+    }
+}
+
+/// The page starts to move as soon as it finds its other animation held.
+#[test]
+fn a_view_in_which_an_animation_begins_is_not_compared() {
+    let body = |title| {
+        format!(
+            "<h1>{title}</h1><hr><script>const held = document.body.animate({{ color: 'black' }}, 1e6);
+             setInterval(() => held.playbackRate < 1 && document.querySelector('hr').animate({{ scale: 0 }}, 9e3), 1)</script>"
+        )
+    };
+    verify(&site("", "", &body("Tea"), &body("Coffee"), &[])).exits(0).says("would not hold still");
 }
 
 #[test]
