@@ -41,6 +41,7 @@ fn verify(repo: &TestRepo) -> Ran {
 
 /// `holder` is the results, or one workflow's. Each changed line of a file is named by a word in `marks`, whose
 /// first letter says what became of it: `+` ran, `-` not run, `?` unobserved. No other line may be listed.
+/// A word after `~` is where an untaken branch starts.
 #[track_caller]
 fn check(repo: &TestRepo, holder: &Value, path: &str, marks: &[&str]) {
     let text = repo.read(path);
@@ -51,11 +52,17 @@ fn check(repo: &TestRepo, holder: &Value, path: &str, marks: &[&str]) {
         lines.sort_unstable();
         lines
     };
-    let expected = serde_json::json!({ "path": path, "ran": lines('+'), "not_run": lines('-'), "unobserved": lines('?') });
+    let mut expected = serde_json::json!({ "path": path, "ran": lines('+'), "not_run": lines('-'), "unobserved": lines('?') });
+    let branch = |word: &str| {
+        let (index, line) = text.lines().enumerate().find(|(_, line)| line.contains(word)).expect(word);
+        serde_json::json!({ "line": index + 1, "column": line.find(word).unwrap() + 1 })
+    };
+    let untaken = Vec::from_iter(marks.iter().filter_map(|mark| mark.strip_prefix('~')).map(branch));
+    if !untaken.is_empty() {
+        expected["untaken"] = untaken.into();
+    }
     let found = holder["coverage"].as_array().into_iter().flatten().find(|file| file["path"] == path);
-    let mut found = found.cloned();
-    found.as_mut().and_then(Value::as_object_mut).map(|file| file.remove("untaken"));
-    assert_eq!(found, Some(expected), "blind spots: {}", holder["blind_spots"]);
+    assert_eq!(found, Some(&expected), "blind spots: {}", holder["blind_spots"]);
 }
 
 #[track_caller]

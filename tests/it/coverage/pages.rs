@@ -190,15 +190,8 @@ document.getElementById('risky').onclick = () => (document.title = 'OLD e' ? 'OL
     let other = "await page.evaluate(() => (location.hash = 'x')); await page.click('#block');";
     let repo = site(&[("all", EVERYTHING, all), ("other", EVERYTHING, other)], app);
     let results = verify(&repo).exits(0).json();
-    check(&repo, &results, "app.js", &["+new a", "+new c", "+new e"]);
-
-    let at = |word: &str| {
-        let (index, line) = app.lines().enumerate().find(|(_, line)| line.contains(word)).unwrap();
-        serde_json::json!({ "line": index + 1, "column": line.find(word).unwrap() + 1 })
-    };
-    let untaken = |holder: &Value| holder["coverage"][0]["untaken"].as_array().unwrap().clone();
-    assert_eq!(untaken(workflow(&results, "all")), [at("'OLD a"), at("'OLD d")]);
-    assert_eq!(untaken(&results), [at("'OLD d")]);
+    check(&repo, workflow(&results, "all"), "app.js", &["+new a", "+new c", "+new e", "~'new a", "~'new d"]);
+    check(&repo, &results, "app.js", &["+new a", "+new c", "+new e", "~'new d"]);
     repo.diffproof(["status"]).exits(0).says("in part     app.js:2\n");
     let report = std::fs::read_to_string(repo.outside("out/report.html")).unwrap();
     assert_eq!(report.matches("<span class=\"fate\">ran in part</span>").count(), 1);
